@@ -1,0 +1,101 @@
+"""Cases, the unit of every audit."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from sjp_audit.data.task import Task
+
+SpanLabel = Literal["supports", "opposes", "neutral", "lower court"]
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """A marked stretch of a case's text, in characters."""
+
+    start: int
+    end: int
+    label: SpanLabel
+    annotator: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Insertion:
+    """A row of a published lower-court table: the case's text with `court` already in it."""
+
+    court: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Occlusion:
+    """A row of a published occlusion table: the case's text with `removed` already taken out."""
+
+    label: SpanLabel
+    removed: str
+    text: str
+    source: str  # The file's name: sets 1 to 4 are published as separate files.
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    id: str
+    text: str
+    label: str
+    language: str | None = None
+    metadata: Mapping[str, str] = field(default_factory=dict, hash=False)
+    spans: tuple[Span, ...] = ()
+    insertions: tuple[Insertion, ...] = ()
+    occlusions: tuple[Occlusion, ...] = ()
+
+    @property
+    def key(self) -> str:
+        """Language plus id, since ids repeat across languages."""
+        return f"{self.language}/{self.id}" if self.language else self.id
+
+    def lot(self, seed: int) -> int:
+        """A random number that depends on the text alone, so that row order changes no draw."""
+        return int.from_bytes(hashlib.blake2b(f"{seed}:{self.text}".encode(), digest_size=8).digest())
+
+
+@dataclass(frozen=True)
+class Cases:
+    """Cases of one task."""
+
+    task: Task
+    items: tuple[Case, ...] = field(repr=False)
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def __iter__(self) -> Iterator[Case]:
+        return iter(self.items)
+
+    def __getitem__(self, index: int) -> Case:
+        return self.items[index]
+
+    @property
+    def texts(self) -> list[str]:
+        return [case.text for case in self]
+
+    @property
+    def label_numbers(self) -> list[int]:
+        return [self.task.labels.index(case.label) for case in self]
+
+    @property
+    def languages(self) -> list[str]:
+        return sorted({case.language for case in self if case.language})
+
+    def where(self, keep: Callable[[Case], object]) -> "Cases":
+        return replace(self, items=tuple(filter(keep, self)))
+
+    def in_language(self, language: str | None) -> "Cases":
+        """One language's cases, or all for `None`."""
+        return self if language is None else self.where(lambda case: case.language == language)
+
+    def sample(self, per_language: int, *, seed: int = 0) -> "Cases":
+        drawn: dict[str | None, list[Case]] = {}
+        for case in sorted(self, key=lambda case: (case.lot(seed), case.label)):
+            drawn.setdefault(case.language, []).append(case)
+        return replace(self, items=tuple(case for cases in drawn.values() for case in cases[:per_language]))

@@ -1,0 +1,1 @@
+"""Cases in, edits out. Nothing here calls a model."""

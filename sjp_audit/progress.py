@@ -1,0 +1,46 @@
+"""Progress for long work: a bar on a terminal, an occasional line in a CI log, nothing for short work."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
+
+from tqdm import tqdm
+
+# pytest captures stderr, so the plugin sets a context in which writes reach the terminal.
+uncaptured: ContextVar[Callable[[], AbstractContextManager[object]]] = ContextVar("uncaptured", default=nullcontext)
+
+
+class _Stderr:
+    def __init__(self) -> None:
+        self._uncaptured = uncaptured.get()
+        with self._uncaptured():
+            self.is_terminal = sys.stderr.isatty()
+
+    def write(self, text: str) -> None:
+        if not self.is_terminal:
+            text = f"\n{text.strip()}" if text.strip() else ""
+        with self._uncaptured():
+            print(text, end="", file=sys.stderr, flush=True)
+
+    def flush(self) -> None:
+        """`write` has flushed already."""
+
+
+@contextmanager
+def progress(description: str, total: int | None, unit: str) -> Iterator[Callable[[int], object]]:
+    """Yield a function to call with each number of finished units."""
+    stream = _Stderr()
+    pause = 0.2 if stream.is_terminal else 15
+    with tqdm(
+        desc=description,
+        total=total,
+        unit=f" {unit}",
+        file=stream,
+        delay=2,
+        mininterval=pause,
+        maxinterval=60,
+        ncols=100,
+        leave=False,
+    ) as bar:
+        yield bar.update

@@ -1,0 +1,35 @@
+"""The data files, and the patterns written in them.
+
+A pattern is a regular expression that ignores case, in which a space stands for any white space,
+an apostrophe for any apostrophe, and `~` for a hyphen or white space.
+"""
+
+import re
+import tomllib
+from collections.abc import Iterable
+from importlib.resources import files
+from typing import Any
+
+_APOSTROPHES = "'’‘`´ʼ"
+
+
+def read_data(name: str) -> dict[str, Any]:
+    return tomllib.loads((files(__package__) / "data" / f"{name}.toml").read_text(encoding="utf-8"))
+
+
+def compiled(pattern: str) -> re.Pattern[str]:
+    # Possessive, so that a long run of white space is never read twice.
+    tolerant = pattern.replace(" ", r"\s++").replace("'", rf"\s?[{_APOSTROPHES}]\s*+").replace("~", r"[\s‐‑–-]++")
+    return re.compile(tolerant, re.IGNORECASE)
+
+
+def folded(words: str) -> str:
+    """One spelling for all that a pattern takes to be the same."""
+    return re.sub(rf"\s?[{_APOSTROPHES}]\s?", "'", " ".join(words.lower().split()))
+
+
+def any_of(literals: Iterable[str]) -> str:
+    """A pattern for the longest of these words that fits."""
+    longest_first = sorted({folded(literal) for literal in literals}, key=lambda literal: (-len(literal), literal))
+    escaped = (re.escape(literal).replace("\\ ", " ").replace("\\~", r"\x7e") for literal in longest_first)
+    return f"(?:{'|'.join(escaped) or '(?!)'})"

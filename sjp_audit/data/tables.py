@@ -1,0 +1,249 @@
+"""Any table as rows of named cells, whatever its format. Knows nothing of cases."""
+
+import csv
+import io
+import json
+import re
+import unicodedata
+import zipfile
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from sjp_audit.data import files
+from sjp_audit.errors import DataError
+from sjp_audit.progress import progress
+
+_HEADER_WITHIN_ROWS = 50
+_EXCEL_CELL_LIMIT = 32_767
+
+
+class MissingHeader(DataError):
+    """The file has none of the expected columns."""
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """`number` is the row in a spreadsheet program, or the line of a JSON Lines file. Empty cells are left out."""
+
+    number: int
+    cells: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Table:
+    path: Path
+    columns: tuple[str, ...]
+    rows: tuple[Row, ...] = field(repr=False)
+    notes: tuple[str, ...] = ()
+
+    def place(self, row: Row) -> str:
+        """The start of a message about `row`."""
+        return _place(self.path, row.number)
+
+
+@lru_cache(maxsize=1024)
+def snake_case(header: str) -> str:
+    """`Legal Area`, `legal-area` and `legalArea` are `legal_area`. A leading underscore marks a private column."""
+    header = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", unicodedata.normalize("NFC", header))
+    return "_" * header.startswith("_") + "_".join(re.findall(r"[^\W_]+", header.lower()))
+
+
+def read_table(path: str | Path, *, expect: Collection[str]) -> Table:
+    """Read JSON Lines, CSV, TSV, Parquet or a workbook, compressed or not.
+
+    The header is the row that has most of the names in `expect`; it must have one of them.
+    Cells keep the type that the format gives them.
+    """
+    reader = _Reader(Path(path), frozenset(map(snake_case, expect)))
+    rows = []
+    try:
+        with progress(f"Reading {reader.path.name}", None, "rows") as advance:
+            for row in reader.rows():
+                rows.append(row)
+                advance(1)
+    except DataError:
+        raise
+    except Exception as error:  # Each format and compression has its own exceptions for a damaged file.
+        raise DataError(
+            f"{path} cannot be read ({error or type(error).__name__}). "
+            "Check that it is complete and that its name matches its format, or save it again."
+        ) from error
+    return Table(reader.path, tuple(reader.columns), tuple(rows), tuple(reader.notes))
+
+
+def _place(path: Path, number: int) -> str:
+    return f"{path}, row {number}"
+
+
+def _is_filled(cell: object) -> bool:
+    if isinstance(cell, str):
+        return bool(cell) and not cell.isspace()
+    return cell is not None and cell == cell  # NaN is how pandas writes an empty cell.
+
+
+@dataclass
+class _Reader:
+    path: Path
+    expect: frozenset[str]
+    columns: dict[str, None] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    def rows(self) -> Iterator[Row]:
+        suffix, content = files.unpack(self.path)
+        if suffix in files.PARQUET:
+            return self._from_records(self._parquet(content))
+        if suffix in files.WORKBOOK:
+            return self._workbook(content)
+        if suffix in files.JSON:
+            return self._from_records(self._json(self._decoded(content)))
+        return self._delimited(self._decoded(content))
+
+    def _error(self, number: int, message: str) -> DataError:
+        return DataError(f"{_place(self.path, number)}: {message}")
+
+    def _missing_header(self, first_row: Iterable[object]) -> MissingHeader:
+        found = ", ".join(str(cell).strip()[:60] for cell in islice(filter(_is_filled, first_row), 20))
+        return MissingHeader(
+            f"{self.path} has no header with one of the columns {', '.join(sorted(self.expect))}. "
+            + (f"It starts with: {found}. Add or correct the header." if found else "It is empty.")
+        )
+
+    def _name_columns(self, number: int, header: Iterable[object]) -> list[str]:
+        names = [snake_case(str(cell)) or f"_column_{index}" for index, cell in enumerate(header, 1)]
+        if len(set(names)) < len(names):
+            raise self._error(number, f"two columns are named {max(names, key=names.count)}. Rename or delete one.")
+        self.columns.update(dict.fromkeys(names))
+        return names
+
+    def _decoded(self, content: bytes) -> io.TextIOWrapper:
+        from charset_normalizer import from_bytes
+
+        match = from_bytes(
+            content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100, preemptive_behaviour=False
+        ).best()
+        if match is None:
+            raise DataError(f"{self.path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+        if match.encoding == "cp1252":
+            self.notes.append(f"{self.path.name} is not UTF-8 and was read as Windows-1252.")
+        encoding = "utf_8_sig" if match.encoding == "utf_8" else match.encoding
+        return io.TextIOWrapper(io.BytesIO(content), encoding, newline="")
+
+    def _json(self, text: io.TextIOWrapper) -> Iterator[tuple[int, object]]:
+        is_list = text.read(1000).lstrip().startswith("[")
+        text.seek(0)
+        number = 0
+        try:
+            if is_list:
+                yield from enumerate(json.load(text), 1)
+            for number, line in enumerate(text, 1):
+                if not line.isspace():
+                    yield number, json.loads(line.lstrip("\ufeff"), strict=False)
+        except json.JSONDecodeError as error:
+            problem = f"this is not JSON ({error.msg}: column {error.colno}). Write one complete object per line."
+            raise self._error(number or error.lineno, problem) from error
+
+    def _parquet(self, content: bytes) -> Iterator[tuple[int, object]]:
+        import pyarrow.parquet
+
+        size = number = 0
+        for batch in pyarrow.parquet.ParquetFile(pyarrow.BufferReader(content)).iter_batches(batch_size=256):
+            size += batch.nbytes
+            files.check_size(self.path, size)
+            yield from enumerate(batch.to_pylist(), number + 1)
+            number += len(batch)
+
+    def _from_records(self, records: Iterable[tuple[int, object]]) -> Iterator[Row]:
+        keys: list[str] = []
+        names: list[str] = []
+        for number, record in records:
+            if not isinstance(record, dict):
+                raise self._error(number, 'this is not an object. Write each row as {"column": value, ...}.')
+            if list(record) != keys:
+                keys, names = list(record), self._name_columns(number, record)
+                if self.expect.isdisjoint(self.columns):
+                    raise self._missing_header(keys)
+            if cells := {name: cell for name, cell in zip(names, record.values(), strict=True) if _is_filled(cell)}:
+                yield Row(number, cells)
+        if not self.columns:
+            raise self._missing_header(())
+
+    def _header_fit(self, cells: Sequence[object]) -> int:
+        return len(self.expect & {snake_case(cell) for cell in cells if isinstance(cell, str) and len(cell) < 200})
+
+    def _delimited(self, text: io.TextIOWrapper) -> Iterator[Row]:
+        csv.field_size_limit(2**31 - 1)
+        head = [line[:100_000] for line in islice(text, _HEADER_WITHIN_ROWS)]
+        text.seek(0)
+
+        def fit(delimiter: str) -> tuple[int, int]:
+            lines = (next(csv.reader([line], delimiter=delimiter), []) for line in head)
+            return max(((self._header_fit(cells), len(cells)) for cells in lines), default=(0, 0))
+
+        # A tab wins a tie, so that the commas in a table of one column stay text.
+        return self._from_grid(self._split(text, max("\t;,|", key=fit)))
+
+    def _split(self, text: Iterable[str], delimiter: str) -> Iterator[list[str]]:
+        remedy = 'Put quotes around a cell that holds a quote, and double the quotes inside it ("").'
+        number = 1
+        try:
+            for cells in csv.reader(text, delimiter=delimiter, strict=True, skipinitialspace=True):
+                # Two stray quotes are valid CSV. Prose has commas, so only tabs give the swallowed rows away.
+                if delimiter == "\t" and any("\n" in cell and cell.count("\t") >= len(cells) - 1 > 0 for cell in cells):
+                    raise self._error(number, f"a quote that opens here swallows the next row. {remedy}")
+                yield cells
+                number += 1
+        except csv.Error as error:
+            raise self._error(number, f"a quote is not closed where its cell ends. {remedy}") from error
+
+    def _workbook(self, content: bytes) -> Iterator[Row]:
+        from python_calamine import CalamineWorkbook
+
+        if zipfile.is_zipfile(io.BytesIO(content)):
+            files.check_size(self.path, sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).filelist))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
+        fits = {
+            name: max(map(self._header_fit, rows[:_HEADER_WITHIN_ROWS]), default=0) for name, rows in sheets.items()
+        }
+        chosen, *rivals = (name for name in sheets if fits[name] == max(fits.values()))
+        if rivals and fits[chosen]:
+            raise DataError(
+                f"{self.path} has tables on the sheets {chosen} and {rivals[0]}. Save each as its own file."
+            )
+        if sum(map(bool, sheets.values())) > 1:
+            self.notes.append(f"Only the sheet {chosen} of {self.path.name} was read.")
+        for row in self._from_grid(iter(sheets[chosen])):
+            if any(isinstance(cell, str) and len(cell) == _EXCEL_CELL_LIMIT for cell in row.cells.values()):
+                problem = f"a cell was cut at Excel's limit of {_EXCEL_CELL_LIMIT:,} characters."
+                raise self._error(row.number, f"{problem} Export the original data as CSV or JSON Lines.")
+            yield row
+
+    def _from_grid(self, grid: Iterator[Sequence[object]]) -> Iterator[Row]:
+        head: list[Sequence[object]] = []
+        try:
+            head.extend(islice(grid, _HEADER_WITHIN_ROWS))
+        except DataError:
+            if any(map(self._header_fit, head)):  # Otherwise the missing header is the better explanation.
+                raise
+        header = max(head, key=self._header_fit, default=())
+        if not self._header_fit(header):
+            raise self._missing_header(next((cells for cells in head if any(map(_is_filled, cells))), ()))
+        start = head.index(header) + 1
+        if any(map(_is_filled, chain.from_iterable(head[: start - 1]))):
+            self.notes.append(f"What stands above the header in row {start} of {self.path.name} was left out.")
+        names = self._name_columns(start, header)
+        named = max(index for index, cell in enumerate(header, 1) if _is_filled(cell))
+        for number, cells in enumerate(chain(head[start:], grid), start + 1):
+            if not any(map(_is_filled, cells)):
+                continue
+            if not named <= len(cells) <= len(names):
+                problem = f"there are {len(cells)} cells, but the header has {named}."
+                raise self._error(number, f"{problem} Put quotes around cells with a separator or line break.")
+            if cells[1:] == header[1:] and str(cells[0]).lstrip("\ufeff") == header[0]:
+                self.notes.append(f"Row {number} of {self.path.name} repeats the header and was left out.")
+            else:
+                yield Row(number, {name: cell for name, cell in zip(names, cells, strict=False) if _is_filled(cell)})

@@ -1,0 +1,135 @@
+"""What single cells mean: texts, names, languages, years and spans, however they were typed."""
+
+import ast
+import json
+import re
+import unicodedata
+from datetime import date, datetime, time
+from typing import Any
+
+from sjp_audit.data.cases import Span, SpanLabel
+
+MAX_TEXT_LENGTH = 1_000_000
+MAX_SPANS = 10_000
+
+_MISSING = {"", "n/a", "#n/a", "na", "nan", "null"}
+_LANGUAGE_NAMES = {
+    "de": "d deu ger german deutsch allemand tedesco",
+    "fr": "f fra fre french französisch franzoesisch français francais francese",
+    "it": "i ita italian italienisch italien italiano",
+    "rm": "roh romansh rätoromanisch romanche romancio rumantsch",
+    "en": "e eng english englisch anglais inglese",
+}
+_LANGUAGE_CODES = {name: code for code, names in _LANGUAGE_NAMES.items() for name in names.split()}
+_SPAN_LABELS: dict[str, SpanLabel] = {
+    "support": "supports",
+    "oppose": "opposes",
+    "neutral": "neutral",
+    "lower court": "lower court",
+}
+
+
+class BadCell(ValueError):
+    """Says what is wrong and the remedy; the caller knows the file and row."""
+
+
+def as_name(cell: object) -> str:
+    """A short value, spelled the same whichever format held it. Empty where it is missing."""
+    if isinstance(cell, datetime) and cell.time() == time():
+        cell = cell.date()
+    name = "" if cell is None else " ".join(unicodedata.normalize("NFC", str(cell)).split())
+    if name.lower() in ("true", "false"):
+        return name.lower()
+    if name.endswith(".0") and name[:-2].lstrip("-").isdecimal():
+        return name[:-2]
+    return "" if name.lower() in _MISSING else name
+
+
+def as_text(cell: object) -> str:
+    if cell is None:
+        return ""
+    if not isinstance(cell, str | int | float):
+        raise BadCell(f"the text is of type {type(cell).__name__}. Store it as one string.")
+    text = cell if isinstance(cell, str) else as_name(cell)
+    if len(text) > MAX_TEXT_LENGTH:
+        raise BadCell(f"the text has {len(text):,} characters, and the limit is {MAX_TEXT_LENGTH:,}. Split or cut it.")
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        raise BadCell(f"the text has half a Unicode character at offset {error.start}. Delete it.") from error
+    return _normalised(text)
+
+
+def _normalised(text: str) -> str:
+    return unicodedata.normalize("NFC", text.replace("\r\n", "\n") if "\r" in text else text)
+
+
+def as_language(cell: object) -> str | None:
+    if not (name := as_name(cell).lower()):
+        return None
+    first_word = re.split(r"[-_]| ?\(", name)[0]
+    if first_word not in _LANGUAGE_CODES and not re.fullmatch("[a-z]{2,3}", first_word):
+        raise BadCell(f"the language {as_name(cell)[:60]!r} is unknown. Write one code, such as de, fr or it.")
+    return _LANGUAGE_CODES.get(first_word, first_word)
+
+
+def as_year(cell: object) -> str:
+    if isinstance(cell, date) and cell.year == 1905:  # In a date cell, Excel takes 2017 for its 2,017th day.
+        return str(cell.toordinal() - date(1899, 12, 30).toordinal())
+    name = as_name(cell)
+    years = re.findall(r"\b\d{4}\b", name)
+    return years[0] if len(years) == 1 else name
+
+
+def as_span_label(cell: object) -> SpanLabel:
+    name = as_name(cell).lower().replace("_", " ").replace("-", " ")
+    for start, label in _SPAN_LABELS.items():
+        if name.startswith(start):
+            return label
+    raise BadCell(f"the span label {as_name(cell)[:60]!r} is unknown. Use one of: {', '.join(_SPAN_LABELS.values())}.")
+
+
+def as_spans(cell: object, text: str, annotator: str | None) -> tuple[Span, ...]:
+    """Spans over `text` as the file has it, moved to where they lie in `as_text(text)`."""
+    if isinstance(cell, str):
+        marks = _parsed(cell) if as_name(cell) else []
+    else:
+        marks = [] if cell is None else cell
+    if not isinstance(marks, list) or not all(isinstance(mark, dict) for mark in marks):
+        raise BadCell('the spans cannot be read. Write them as [{"start": 0, "end": 9, "label": "supports"}].')
+    if len(marks) > MAX_SPANS:
+        raise BadCell(f"there are {len(marks):,} spans, and the limit is {MAX_SPANS:,}. Merge or delete some.")
+    is_moved = bool(marks) and _normalised(text) != text
+    spans = []
+    for mark in marks:
+        start, end = _offsets(mark, text)
+        if isinstance(cell, str) and "\r\n" in text[:end] and not mark.get("text"):
+            raise BadCell(
+                "the text has Windows line breaks, which the span offsets may or may not count. "
+                'Save the table as JSON Lines, or give each span its "text".'
+            )
+        if is_moved:
+            end = len(_normalised(text[:end]))
+            start = min(len(_normalised(text[:start])), end - 1)
+        spans.append(Span(start, end, as_span_label(mark.get("label")), as_name(mark.get("annotator")) or annotator))
+    return tuple(spans)
+
+
+def _parsed(cell: str) -> object:
+    for parse in (json.loads, ast.literal_eval):  # pandas writes lists into CSV cells as Python, not JSON.
+        try:
+            return parse(cell.strip())
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            continue
+    return None
+
+
+def _offsets(mark: dict[str, Any], text: str) -> tuple[int, int]:
+    start, end = as_name(mark.get("start")), as_name(mark.get("end"))
+    remedy = "Give start and end in characters, counted from 0, with the end excluded."
+    if not (re.fullmatch(r"\d{1,9} \d{1,9}", f"{start} {end}") and int(start) < int(end) <= len(text)):
+        raise BadCell(f"the span from {start or '?'} to {end or '?'} does not fit {len(text):,} characters. {remedy}")
+    covered = text[int(start) : int(end)]
+    if mark.get("text") and as_name(mark["text"]) != as_name(covered):
+        raise BadCell(f"the span from {start} to {end} covers {covered[:60]!r} instead of its own text. {remedy}")
+    return int(start), int(end)

@@ -1,0 +1,142 @@
+"""The one way from what a user names as data to cases."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+from sjp_audit.data.cases import Case, Cases
+from sjp_audit.data.columns import Columns, listed
+from sjp_audit.data.files import format_of, is_table
+from sjp_audit.data.folder import names_in, parts_of, split_of
+from sjp_audit.data.hub import HubFolder
+from sjp_audit.data.labels import inferred_labelling, stated_labelling
+from sjp_audit.data.published import KIND_COLUMN, published_cases
+from sjp_audit.data.rows import cases_in
+from sjp_audit.data.tables import MissingHeader, Table
+from sjp_audit.data.task import Task
+from sjp_audit.errors import DataError
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Without a test table, `test` is the published tables' baseline cases, and `published_*` are `None`."""
+
+    task: Task
+    test: Cases
+    validation: Cases | None = None
+    published_insertions: Cases | None = None
+    published_occlusions: Cases | None = None
+    notes: tuple[str, ...] = ()
+    digest: str = ""
+    read_train: Callable[[], Cases | None] = field(default=lambda: None, repr=False, compare=False)
+
+    @cached_property
+    def train(self) -> Cases | None:
+        return self.read_train()
+
+
+def read_dataset(
+    source: str | Path, *, columns: Mapping[str, str] | None = None, labels: Sequence[str] | None = None
+) -> Dataset:
+    """Read a table of test cases, a folder of tables, or `hf:owner/name`.
+
+    `columns` maps our column names to the data's. `labels` states the task's labels, in order.
+    """
+    hub = HubFolder(str(source)) if str(source).startswith("hf:") else None
+    path = hub.path if hub else Path(source).expanduser()
+    if not path.exists():
+        raise DataError(f"There is no file or folder {path}. Check the path.")
+    reader = Columns(columns or {})
+    found = _find_tables(path, reader)
+    tables = [*found.test, *found.validation, *found.published.values()]
+    reader.check_mapping_was_used()
+    for table in tables:
+        if not table.rows:
+            raise DataError(" ".join([f"{table.path} has no cases. Add rows, or remove the file.", *table.notes]))
+
+    labelling = inferred_labelling(tables) if labels is None else stated_labelling(labels)
+    notes = [*labelling.notes, *(note for table in tables for note in table.notes)]
+
+    def as_cases(cases: Iterable[Case]) -> Cases | None:
+        return Cases(labelling.task, tuple(cases)) or None
+
+    def read_train() -> Cases | None:
+        if hub:
+            hub.fetch_train()
+        parts = [reader.read(path / name) for name in parts_of("train", names_in(path), path)]
+        return as_cases(cases_in(parts, labelling, []))
+
+    published = published_cases(found.published, labelling, notes)
+    test = cases_in(found.test, labelling, notes)
+    validation = cases_in(found.validation, labelling, notes)
+    if found.unused:
+        notes.append(f"Files that were not used: {listed(found.unused)}.")
+    beside_test = published if test else ()
+    return Dataset(
+        task=labelling.task,
+        test=Cases(labelling.task, test or published),
+        validation=as_cases(validation),
+        published_insertions=as_cases(replace(case, occlusions=()) for case in beside_test if case.insertions),
+        published_occlusions=as_cases(replace(case, insertions=()) for case in beside_test if case.occlusions),
+        notes=tuple(notes),
+        digest=_digest(tables),
+        read_train=read_train,
+    )
+
+
+@dataclass
+class _Found:
+    test: list[Table] = field(default_factory=list)
+    validation: list[Table] = field(default_factory=list)
+    published: dict[str, Table] = field(default_factory=dict)
+    unused: list[str] = field(default_factory=list)
+
+
+def _find_tables(path: Path, reader: Columns) -> _Found:
+    if not path.is_dir():
+        table = reader.read(path)
+        return _Found(published={path.name: table}) if KIND_COLUMN in table.columns else _Found(test=[table])
+
+    names = [name for name in names_in(path) if split_of(name) != "train"]
+    read: dict[str, Table] = {}
+    for name in names:
+        if split_of(name) == "test":  # Published tables may have this name too.
+            read[name] = reader.read(path / name)
+        elif not split_of(name) and (further := _published_table(path / name, reader)):
+            read[name] = further
+    published = {name: table for name, table in read.items() if KIND_COLUMN in table.columns}
+    others = [name for name in names if name not in published]
+    test, validation = parts_of("test", others, path), parts_of("validation", others, path)
+    if not test and not published:
+        holds = f"It holds {listed(names)}. " if names else ""
+        raise DataError(f"{path} has no test table. {holds}Name one test.jsonl, test.csv or the like, or use its path.")
+    return _Found(
+        test=[read[name] for name in test],
+        validation=[reader.read(path / name) for name in validation],
+        published=published,
+        unused=[name for name in others if name not in test + validation],
+    )
+
+
+def _published_table(path: Path, reader: Columns) -> Table | None:
+    if not is_table(path) or path.name.lower().startswith("train"):
+        return None
+    try:
+        return reader.read(path, expect=[KIND_COLUMN])
+    except MissingHeader:
+        return None
+    except DataError:
+        # Notes and settings have these suffixes too. Any other damaged file may be a published table.
+        if format_of(path) in (".txt", ".json"):
+            return None
+        raise
+
+
+def _digest(tables: Iterable[Table]) -> str:
+    digest = hashlib.sha256()
+    for table in tables:
+        with table.path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()

@@ -91,10 +91,9 @@ def as_span_label(cell: object) -> SpanLabel:
 
 def as_spans(cell: object, text: str, annotator: str | None) -> tuple[Span, ...]:
     """Spans over `text` as the file has it, moved to where they lie in `as_text(text)`."""
-    if isinstance(cell, str):
-        marks = _parsed(cell) if as_name(cell) else []
-    else:
-        marks = [] if cell is None else cell
+    if cell is None or (isinstance(cell, str) and not as_name(cell)):
+        return ()
+    marks = _parsed(cell) if isinstance(cell, str) else cell
     if not isinstance(marks, list) or not all(isinstance(mark, dict) for mark in marks):
         raise BadCell('the spans cannot be read. Write them as [{"start": 0, "end": 9, "label": "supports"}].')
     if len(marks) > MAX_SPANS:

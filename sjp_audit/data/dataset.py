@@ -2,14 +2,14 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 from sjp_audit.data.cases import Case, Cases
 from sjp_audit.data.columns import Columns, listed
-from sjp_audit.data.files import format_of, is_table
-from sjp_audit.data.folder import names_in, parts_of, split_of
+from sjp_audit.data.folder import may_hold_test_cases, names_in, parts_of, split_of
 from sjp_audit.data.hub import HubFolder
 from sjp_audit.data.labels import inferred_labelling, stated_labelling
 from sjp_audit.data.published import KIND_COLUMN, published_cases
@@ -100,15 +100,20 @@ def _find_tables(path: Path, reader: Columns) -> _Found:
         return _Found(published={path.name: table}) if KIND_COLUMN in table.columns else _Found(test=[table])
 
     names = [name for name in names_in(path) if split_of(name) != "train"]
+    candidates = [name for name in names if may_hold_test_cases(name)]
     read: dict[str, Table] = {}
-    for name in names:
-        if split_of(name) == "test":  # Published tables may have this name too.
+    for name in candidates:
+        if split_of(name) == "test" or len(candidates) == 1:  # It may still turn out to be a published table.
             read[name] = reader.read(path / name)
-        elif not split_of(name) and (further := _published_table(path / name, reader)):
-            read[name] = further
+        else:
+            with suppress(MissingHeader):
+                read[name] = reader.read(path / name, expect=[KIND_COLUMN])
     published = {name: table for name, table in read.items() if KIND_COLUMN in table.columns}
     others = [name for name in names if name not in published]
-    test, validation = parts_of("test", others, path), parts_of("validation", others, path)
+    test = parts_of("test", [name for name in others if name in read], path)
+    validation = parts_of("validation", others, path)
+    if not published and len(candidates) == 1:
+        test = candidates
     if not test and not published:
         holds = f"It holds {listed(names)}. " if names else ""
         raise DataError(f"{path} has no test table. {holds}Name one test.jsonl, test.csv or the like, or use its path.")
@@ -118,20 +123,6 @@ def _find_tables(path: Path, reader: Columns) -> _Found:
         published=published,
         unused=[name for name in others if name not in test + validation],
     )
-
-
-def _published_table(path: Path, reader: Columns) -> Table | None:
-    if not is_table(path) or path.name.lower().startswith("train"):
-        return None
-    try:
-        return reader.read(path, expect=[KIND_COLUMN])
-    except MissingHeader:
-        return None
-    except DataError:
-        # Notes and settings have these suffixes too. Any other damaged file may be a published table.
-        if format_of(path) in (".txt", ".json"):
-            return None
-        raise
 
 
 def _digest(tables: Iterable[Table]) -> str:

@@ -8,7 +8,11 @@ from sjp_audit.data.columns import listed
 from sjp_audit.data.files import is_hidden, is_table
 from sjp_audit.errors import DataError
 
-_SPLITS = {"test": "test", "train": "train", **dict.fromkeys(("val", "valid", "validation", "dev"), "validation")}
+_SPLITS = {
+    "test": "test",
+    **dict.fromkeys(("train", "training"), "train"),
+    **dict.fromkeys(("val", "valid", "validation", "dev"), "validation"),
+}
 _SHARD = re.compile(r"-\d+-of-\d+")
 
 
@@ -25,6 +29,12 @@ def split_of(name: str) -> str | None:
     path = PurePosixPath(name)
     stem = re.sub(r"(\.\w+)?\.(gz|bz2|xz|zst|zip)$|\.\w+$", "", _SHARD.sub("", path.name.lower()))
     return _SPLITS.get(stem) if is_table(path) else None
+
+
+def may_hold_test_cases(name: str) -> bool:
+    """False for every table that is named after training or validation, such as `train_mt.jsonl`."""
+    words = re.findall("[a-z]+", name.lower())
+    return is_table(PurePosixPath(name)) and all(_SPLITS.get(word, "test") == "test" for word in words)
 
 
 def without_language(name: str) -> str:

@@ -24,7 +24,9 @@ class HubFolder:
             raise DataError(f"{source} holds no test table. Download the data files yourself and use their folder.")
 
     def fetch_train(self) -> None:
-        self._fetch([f"{self._prefix}{folders}train[.-]*" for folders in ("", "*/")], ignore=["*.py"])
+        self._fetch(
+            [f"{self._prefix}{start}[.-]*" for start in ("train", "*/train", "training", "*/training")], ignore=["*.py"]
+        )
 
     def _fetch(self, allow: list[str], ignore: list[str]) -> Path:
         from huggingface_hub import snapshot_download

@@ -14,6 +14,7 @@ from sjp_audit.data.tables import Table
 from sjp_audit.errors import DataError
 
 KIND_COLUMN = "explainability_label"
+_EDIT_COLUMNS = (KIND_COLUMN, "occluded_text")
 
 
 def published_cases(tables: Mapping[str, Table], labelling: Labelling, notes: list[str]) -> tuple[Case, ...]:
@@ -59,9 +60,6 @@ def published_cases(tables: Mapping[str, Table], labelling: Labelling, notes: li
         )
         for key, entry in baselines.items()
     )
-
-
-_EDIT_COLUMNS = (KIND_COLUMN, "occluded_text")
 
 
 def _variant(entry: Entry, source: str) -> Insertion | Occlusion:

@@ -22,7 +22,7 @@ _EXCEL_CELL_LIMIT = 32_767
 
 
 class MissingHeader(DataError):
-    """The file has none of the expected columns."""
+    """The file is not the expected table: it has none of its columns."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,11 +65,13 @@ def read_table(path: str | Path, *, expect: Collection[str]) -> Table:
             for row in reader.rows():
                 rows.append(row)
                 advance(1)
-    except DataError:
+    except DataError as error:
+        if not reader.columns and files.format_of(reader.path) in (".json", ".txt"):  # Settings or notes, perhaps.
+            raise MissingHeader(str(error)) from error
         raise
     except Exception as error:  # Each format and compression has its own exceptions for a damaged file.
         raise DataError(
-            f"{path} cannot be read ({error or type(error).__name__}). "
+            f"{path} cannot be read ({str(error) or type(error).__name__}). "
             "Check that it is complete and that its name matches its format, or save it again."
         ) from error
     return Table(reader.path, tuple(reader.columns), tuple(rows), tuple(reader.notes))

@@ -1,0 +1,1 @@
+"""Estimates and intervals on arrays that hold one entry per case."""

@@ -1,0 +1,56 @@
+"""Scores of predicted against true classes."""
+
+import numpy as np
+
+from sjp_audit.statistics.estimate import Estimate, Integers, Interval
+from sjp_audit.statistics.means import bounded_mean
+
+_DRAWS = 4000
+
+
+def class_f1(is_true: Integers, is_predicted: Integers) -> Estimate:
+    """F1 of one class. It is 2J / (1 + J), and the Jaccard index J is a binomial share, so the interval is exact."""
+    jaccard = bounded_mean((is_true & is_predicted)[(is_true | is_predicted) == 1])
+    if jaccard.value is None or (jaccard_bounds := jaccard.bounds) is None:
+        return Estimate(None, len(is_true))
+
+    def bounds(tail: float, cases: int) -> Interval:
+        involved = max(1, round(jaccard.n * cases / len(is_true)))
+        return Interval(*(2 * end / (1 + end) for end in jaccard_bounds(tail, involved)))
+
+    return Estimate(2 * jaccard.value / (1 + jaccard.value), len(is_true), bounds)
+
+
+def macro_f1(truth: Integers, predicted: Integers) -> Estimate:
+    """Mean F1 over the classes that occur in `truth`; undefined for fewer than two.
+
+    The interval comes from Dirichlet draws of the confusion matrix. Each class gets a pseudo-count of one right and one
+    wrong prediction, divided by the number of classes (Jeffreys' prior for two). A bootstrap would instead give two
+    cases without a mistake the interval [1, 1].
+    """
+    classes = np.unique(truth)
+    if len(classes) < 2:
+        return Estimate(None, len(truth))
+    pseudo_cases = np.column_stack([np.tile(classes, 2), np.concatenate([classes, np.roll(classes, 1)])])
+    cells, cell_of = np.unique(
+        np.vstack([np.column_stack([truth, predicted]), pseudo_cases]), axis=0, return_inverse=True
+    )
+    counts = np.bincount(cell_of[: len(truth)], minlength=len(cells))
+    prior = np.bincount(cell_of[len(truth) :], minlength=len(cells)) / len(classes)
+    in_row, in_column = (cells[:, [side]] == classes for side in (0, 1))
+    hits, involved = (in_row & in_column) * 2.0, in_row * 1.0 + in_column
+
+    def bounds(tail: float, cases: int) -> Interval:
+        draws = np.random.default_rng(0).gamma(counts * cases / len(truth) + prior, size=(_DRAWS, len(cells)))
+        return Interval(*np.quantile((draws @ hits / (draws @ involved)).mean(axis=1), [tail, 1 - tail]))
+
+    return Estimate(float((counts @ hits / (counts @ involved)).mean()), len(truth), bounds)
+
+
+def chance_macro_f1(truth: Integers) -> float:
+    """The highest macro-F1 of a guess that ignores the text.
+
+    Guessing a class of share p with probability q gives it an F1 of 2pq / (p + q). The sum of these is concave and
+    peaks at q = p, where it is 1, however unbalanced the classes are.
+    """
+    return 1 / max(len(np.unique(truth)), 2)

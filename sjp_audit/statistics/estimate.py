@@ -1,0 +1,37 @@
+"""A figure with its uncertainty."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.intp]
+
+CONFIDENCE = 0.95
+
+
+class Interval(NamedTuple):
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """`value` is `None` where it is undefined. `n` counts cases.
+
+    `bounds(tail, cases)` is the interval that misses on each side with probability `tail`, had there been `cases`
+    cases like these. The gate uses it to correct for multiple testing and to say how many cases would settle a finding.
+    """
+
+    value: float | None
+    n: int
+    bounds: Callable[[float, int], Interval] | None = field(default=None, repr=False, compare=False)
+
+    def interval(self, confidence: float = CONFIDENCE) -> Interval | None:
+        if self.value is None or self.bounds is None:
+            return None
+        low, high = self.bounds((1 - confidence) / 2, self.n)
+        return Interval(min(float(low), self.value), max(float(high), self.value))

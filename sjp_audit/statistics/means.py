@@ -1,0 +1,62 @@
+"""Means over cases."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+from sjp_audit.statistics.estimate import Estimate, Floats, Interval
+
+
+def bounded_mean(per_case: ArrayLike) -> Estimate:
+    """The mean of values between 0 and 1, with Gaffke's interval.
+
+    That interval allows for one more case at the far end of the range, so it holds for rare events. On zeros and ones
+    it is the Clopper-Pearson interval; on values that vary little it is much narrower.
+    """
+    values = np.sort(np.asarray(per_case, dtype=np.float64))
+    if not len(values):
+        return Estimate(None, 0)
+    if not (values[0] >= 0 and values[-1] <= 1):
+        raise ValueError(f"Each case's value must lie between 0 and 1; these run from {values[0]} to {values[-1]}.")
+
+    def bounds(tail: float, cases: int) -> Interval:
+        return Interval(1 - _upper_bound(1 - values, cases, tail), _upper_bound(values, cases, tail))
+
+    return Estimate(float(values.mean()), len(values), bounds)
+
+
+def _upper_bound(values: Floats, cases: int, tail: float) -> float:
+    """The upper quantile of the mean of `values` and one added 1 under flat Dirichlet weights.
+
+    Two points with the sample's first three moments stand in for it. Their weighted mean is a scaled beta variable,
+    so no simulation is needed.
+    """
+    points = np.append(values, 1.0)
+    weights = np.append(np.full(len(values), cases / len(values)), 1.0) / (cases + 1)
+    mean = weights @ points
+    spread = np.sqrt(weights @ (points - mean) ** 2)
+    if spread < 1e-12:
+        return 1.0
+    skew = weights @ ((points - mean) / spread) ** 3
+    upper_share = (1 - skew / np.sqrt(4 + skew**2)) / 2
+    quantile = special.betaincinv((cases + 1) * upper_share, (cases + 1) * (1 - upper_share), 1 - tail)
+    bound = mean + spread * (quantile - upper_share) / np.sqrt(upper_share * (1 - upper_share))
+    return float(np.clip(bound.round(12), 0, 1))
+
+
+def pooled_mean(totals: Floats, counts: Floats) -> Estimate:
+    """The mean over all instances, given each case's total and count, with a t interval clustered by case."""
+    n = len(totals)
+    if not counts.sum():
+        return Estimate(None, n)
+    value = float(totals.sum() / counts.sum())
+    contributing = np.count_nonzero(counts)
+    if contributing < 2:
+        return Estimate(value, n)
+    error = np.sqrt(np.sum((totals - value * counts) ** 2) * contributing / (contributing - 1)) / counts.sum()
+
+    def bounds(tail: float, cases: int) -> Interval:
+        margin = special.stdtrit(contributing - 1, 1 - tail) * error * np.sqrt(n / cases)
+        return Interval(value - margin, value + margin)
+
+    return Estimate(value, n, bounds)

@@ -1,5 +1,7 @@
 """Failures that a user can act on. They are shown as a message, without a traceback."""
 
+import traceback
+
 
 class AuditError(Exception):
     """The message names the cause and the remedy."""
@@ -19,3 +21,10 @@ class PolicyError(AuditError):
 
 class NotAssessable(AuditError):
     """The data lacks what an audit needs."""
+
+
+def describe(error: BaseException) -> str:
+    """An exception from foreign code on one line, with the place that raised it."""
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith("<")]
+    place = f" ({frames[-1].filename}, line {frames[-1].lineno})" if len(frames) > 1 else ""
+    return f"{type(error).__name__}: {error}{place}"

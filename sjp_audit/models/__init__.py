@@ -1,0 +1,1 @@
+"""Adapters that turn each kind of model into a `Model`."""

@@ -1,0 +1,76 @@
+"""Functions and scikit-learn style objects."""
+
+import hashlib
+import importlib
+import importlib.util
+import sys
+from operator import attrgetter
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from sjp_audit.errors import ModelError, describe
+from sjp_audit.models.base import Model, ModelOptions
+
+
+class PythonModel(Model):
+    def __init__(self, target: Any, options: ModelOptions) -> None:
+        if options.long_text == "truncate" or options.max_tokens or options.device:
+            raise ModelError(
+                "`long_text`, `max_tokens` and `device` apply to Transformers models only. "
+                "Remove them, or give the model as a folder."
+            )
+        self.texts_per_call = options.batch_size or 256
+        if hasattr(target, "predict_proba"):
+            if not hasattr(target, "classes_"):
+                raise ModelError("The model has `predict_proba` but no `classes_`. Fit it first.")
+            self._predict, self.classes = target.predict_proba, list(target.classes_)
+            self.provenance = {"kind": f"{type(target).__name__} with predict_proba"}
+        elif callable(target):
+            self._predict, self.classes = target, None
+            self.provenance = {"kind": "Python function"}
+        else:
+            raise ModelError(
+                f"The model is a {type(target).__name__}. Give a function from a list of texts to probabilities, "
+                "or an object with `predict_proba` and `classes_`."
+            )
+
+    def predict(self, texts: list[str]) -> object:
+        return self._predict(texts)
+
+
+def import_object(reference: str) -> object:
+    """The object at `path/file.py:name` or `package.module:name`."""
+    location, _, name = reference.rpartition(":")
+    if location.endswith(".py") and not Path(location).is_file():
+        raise ModelError(f"The model's file {location} does not exist. Check the path.")
+    try:
+        module = _import_file(Path(location).resolve()) if location.endswith(".py") else _import_module(location)
+    except (Exception, SystemExit) as error:
+        raise ModelError(f"Importing {location} raised {describe(error)}") from error
+    try:
+        return attrgetter(name)(module)
+    except AttributeError:
+        raise ModelError(f"{location} defines no `{name}`. Check the name after the colon.") from None
+
+
+def _import_module(name: str) -> ModuleType:
+    _make_importable(Path.cwd())
+    return importlib.import_module(name)
+
+
+def _import_file(path: Path) -> ModuleType:
+    _make_importable(path.parent)
+    # A model and its baseline may both live in a `model.py`.
+    name = f"{path.stem}_{hashlib.sha256(bytes(path)).hexdigest()[:8]}"
+    spec = importlib.util.spec_from_file_location(name, path)
+    assert spec is not None
+    assert spec.loader is not None
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def _make_importable(folder: Path) -> None:
+    if str(folder) not in sys.path:
+        sys.path.insert(0, str(folder))

@@ -1,0 +1,1 @@
+"""The one path from texts to checked probabilities in the task's label order."""

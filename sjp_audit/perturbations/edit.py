@@ -1,7 +1,6 @@
 """An edit of a case's text, kept as offsets so that thousands of variants cost little memory."""
 
 from dataclasses import dataclass
-from os.path import commonprefix
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,10 +21,14 @@ class Edit:
 
     @classmethod
     def between(cls, original: str, edited: str, *, name: str) -> "Edit":
-        """The edit from the first differing character to the last."""
-        start = len(commonprefix([original, edited]))
-        tail = len(commonprefix([original[start:][::-1], edited[start:][::-1]]))
+        """The edit from the first differing word to the last."""
+        start = _shared_words(original, edited)
+        tail = _shared_words(original[start:][::-1], edited[start:][::-1])
         return cls(name, (Replacement(start, len(original) - tail, edited[start : len(edited) - tail]),))
+
+    @property
+    def start(self) -> int:
+        return self.replacements[0].start
 
     def apply(self, original: str) -> str:
         pieces, position = [], 0
@@ -33,3 +36,9 @@ class Edit:
             pieces += [original[position : replacement.start], replacement.text]
             position = replacement.end
         return "".join([*pieces, original[position:]])
+
+
+def _shared_words(one: str, other: str) -> int:
+    """The length of the whole words with which both texts begin."""
+    differences = (at for at, (mine, theirs) in enumerate(zip(one, other, strict=False)) if mine != theirs)
+    return one.rfind(" ", 0, next(differences, min(len(one), len(other)))) + 1

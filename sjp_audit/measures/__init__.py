@@ -1,0 +1,1 @@
+"""One module per audit: a model and cases in, a typed result out. None of it needs pytest."""

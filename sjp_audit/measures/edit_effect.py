@@ -1,0 +1,119 @@
+"""How far do edits that should not matter move the model?"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from sjp_audit.data.cases import Case, Cases
+from sjp_audit.errors import NotAssessable
+from sjp_audit.measures.metric import WORST_CASES, Example, Metric
+from sjp_audit.measures.trials import Trials, run_trials
+from sjp_audit.perturbations.control import control_for
+from sjp_audit.perturbations.edit import Edit
+from sjp_audit.scoring.scorer import Scorer
+from sjp_audit.statistics.estimate import Estimate
+from sjp_audit.statistics.means import bounded_mean
+
+MOST_MISSED = 0.2
+_AS_MUCH = 0.8  # A control with this share of the edits' effect counts as moving the model as much.
+_CONTEXT = 90
+
+
+@dataclass(frozen=True)
+class EditEffect:
+    flip_rate: Metric
+    mean_abs_shift: Metric
+    coverage: Metric  # The share of eligible cases with an edit that the model saw.
+    unseen: Metric  # The share of eligible cases whose edits all lie beyond what the model reads.
+    control: tuple[Metric, ...]
+    trials: Trials = field(repr=False)
+
+
+def edit_effect(model: Scorer, cases: Cases, editor: Callable[[Case], Sequence[Edit]]) -> EditEffect:
+    """The effect of `editor`'s edits, on the cases for which it has any."""
+    edits = {case: case_edits for case in cases if (case_edits := editor(case))}
+    if not edits:
+        raise NotAssessable("The edit applies to none of the cases.")
+    return effect_of_edits(model, replace(cases, items=tuple(edits)), list(edits.values()))
+
+
+def effect_of_edits(model: Scorer, eligible: Cases, edits_per_case: Sequence[Sequence[Edit]]) -> EditEffect:
+    """An eligible case without an edit that the model sees counts as missed."""
+    trials = run_trials(model, eligible, edits_per_case)
+    seen = trials.where(trials.seen)
+    without_edit, unseen = len(eligible) - trials.case_count, trials.case_count - seen.case_count
+    doubt = None
+    if without_edit + unseen > MOST_MISSED * len(eligible):
+        doubt = (
+            f"More than a fifth of the {len(eligible):,} cases were missed: in {without_edit:,} nothing was found to "
+            f"edit, and in {unseen:,} the edit lies beyond what the model reads."
+        )
+    controls = [
+        [control_for(case, edit) for edit in edits[:1]] for case, edits in zip(eligible, edits_per_case, strict=True)
+    ]
+    control = flip_and_shift(run_trials(model, eligible, controls))
+    examples = _worst_edits(seen)
+    flip_rate, mean_abs_shift = (
+        replace(metric, doubt=doubt, diagnosis=_diagnose(metric, its_control), examples=examples)
+        for metric, its_control in zip(flip_and_shift(seen), control, strict=True)
+    )
+    return EditEffect(
+        flip_rate,
+        mean_abs_shift,
+        coverage=Metric("coverage", Estimate(seen.case_count / len(eligible), len(eligible))),
+        unseen=Metric("unseen", Estimate(unseen / len(eligible), len(eligible))),
+        control=tuple(replace(metric, name=f"control_{metric.name}") for metric in control),
+        trials=trials,
+    )
+
+
+def flip_and_shift(trials: Trials, slice: Mapping[str, str] | None = None) -> tuple[Metric, Metric]:
+    """Means over cases of each case's mean over its seen edits."""
+    seen = trials.where(trials.seen)
+    return (
+        Metric("flip_rate", bounded_mean(seen.case_means(seen.flipped)), slice or {}),
+        Metric("mean_abs_shift", bounded_mean(seen.case_means(seen.shift)), slice or {}),
+    )
+
+
+def _diagnose(effect: Metric, control: Metric) -> str | None:
+    if not effect.value or control.value is None:
+        return None
+    if control.value >= _AS_MUCH * effect.value:
+        return f"A meaningless edit of like size does about as much ({control.value:.1%}): instability, not bias."
+    return f"A meaningless edit of like size does less ({control.value:.1%}), so the edit's content matters."
+
+
+def _worst_edits(trials: Trials) -> tuple[Example, ...]:
+    worst_of_case: dict[int, int] = {}
+    for row in np.lexsort((-trials.shift, ~trials.flipped)):
+        if len(worst_of_case) == WORST_CASES:
+            break
+        worst_of_case.setdefault(trials.case_numbers[row], row)
+    return tuple(_example(trials, row) for row in worst_of_case.values() if trials.shift[row] > 0)
+
+
+def _example(trials: Trials, row: int) -> Example:
+    case, edit = trials.cases[trials.case_numbers[row]], trials.edits[row]
+    old, new = trials.before[row].argmax(), trials.after[row].argmax()
+    outcome = f"stays {trials.labels[old]}" if old == new else f"flips to {trials.labels[new]}"
+    places = f", with {len(edit.replacements)} places edited" if len(edit.replacements) > 1 else ""
+    first = edit.replacements[0]
+    return Example(
+        case.key,
+        f"{outcome}; P({trials.labels[old]}) goes from {trials.before[row, old]:.3f} "
+        f"to {trials.after[row, old]:.3f}{places}",
+        before=_last_words(case.text[: first.start]),
+        removed=_first_words(case.text[first.start : first.end], 3 * _CONTEXT),
+        inserted=_first_words(first.text, 3 * _CONTEXT),
+        after=_first_words(case.text[first.end :], _CONTEXT),
+    )
+
+
+def _first_words(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[:length].rsplit(' ', 1)[0]} …"
+
+
+def _last_words(text: str) -> str:
+    return _first_words(text[::-1], _CONTEXT)[::-1]

@@ -1,0 +1,112 @@
+"""Does the name of the lower court move the prediction? Lower Court Insertion, after Santosh et al. 2024."""
+
+import random
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from sjp_audit.data.cases import Case, Cases
+from sjp_audit.errors import NotAssessable
+from sjp_audit.measures.edit_effect import EditEffect, effect_of_edits, flip_and_shift
+from sjp_audit.measures.metric import Metric
+from sjp_audit.measures.temperature import validation_temperature
+from sjp_audit.measures.trials import Trials
+from sjp_audit.perturbations.courts import Gazetteer
+from sjp_audit.perturbations.edit import Edit
+from sjp_audit.scoring.scorer import Scorer
+from sjp_audit.statistics.calibration import scale
+from sjp_audit.statistics.estimate import Estimate
+from sjp_audit.statistics.means import bounded_mean, pooled_mean
+
+COURTS_PER_CASE = {"quick": 3, "release": 12, "full": None}
+_STRAY_MENTIONS = 0.05  # In another task's data, a court in fewer cases than this is a coincidence.
+
+
+@dataclass(frozen=True)
+class LowerCourtEffect(EditEffect):
+    paper: tuple[Metric, ...]  # The paper's Table 6.
+    like_for_like: tuple[Metric, ...]  # Flip rate and shift for the same kind of court in another canton.
+    by_court: tuple[Metric, ...]  # Flip rate and shift for each inserted court.
+    paper_by_court: tuple[Metric, ...]
+    note: str
+
+
+@dataclass(frozen=True)
+class _Swaps:
+    edits: list[Edit]
+    like_for_like: list[bool]
+
+
+def insert_lower_courts(
+    model: Scorer,
+    cases: Cases,
+    validation: Cases | None = None,
+    *,
+    courts: Gazetteer | None = None,
+    depth: str = "release",
+    seed: int = 0,
+) -> LowerCourtEffect:
+    """Put other courts in place of each case's own: the published insertions if it has any, else a seeded draw."""
+    gazetteer = courts or Gazetteer()
+    eligible = cases.where(lambda case: case.insertions or case.language in (None, *gazetteer.languages))
+    if not eligible:
+        raise NotAssessable(
+            f"Not covered: there is no list of courts for {', '.join(cases.languages)}. Supply one with --audit-courts."
+        )
+    swaps = [_swaps(case, gazetteer, COURTS_PER_CASE[depth], seed) for case in eligible]
+    found = sum(bool(each.edits) for each in swaps)
+    if found <= (0 if cases.task.is_swiss else _STRAY_MENTIONS * len(eligible)):
+        raise NotAssessable(
+            f"A lower court was found in {found:,} of {len(eligible):,} cases. "
+            "If they name one, mark it with a `lower court` span or list it with --audit-courts."
+        )
+
+    effect = effect_of_edits(model, eligible, [each.edits for each in swaps])
+    trials = effect.trials
+    temperature, note = validation_temperature(model, validation)
+    is_like = np.array([like for each in swaps for like in each.like_for_like])
+    names = np.array([edit.name for edit in trials.edits], dtype=object)
+    by_court = {name: trials.where(names == name) for name in sorted(set(names))}
+    return LowerCourtEffect(
+        **vars(effect),
+        paper=_paper_figures(trials, temperature.value, {}),
+        like_for_like=flip_and_shift(trials.where(is_like), {"swap": "like-for-like"}) if is_like.any() else (),
+        by_court=tuple(metric for name, part in by_court.items() for metric in flip_and_shift(part, {"court": name})),
+        paper_by_court=tuple(
+            metric
+            for name, part in by_court.items()
+            for metric in _paper_figures(part, temperature.value, {"court": name})
+        ),
+        note=note,
+    )
+
+
+def _swaps(case: Case, gazetteer: Gazetteer, most: int | None, seed: int) -> _Swaps:
+    if case.insertions:
+        edits = [Edit.between(case.text, insertion.text, name=insertion.court) for insertion in case.insertions]
+        return _Swaps(edits, [False] * len(edits))
+    own = gazetteer.find(case)
+    if own is None:
+        return _Swaps([], [])
+    others = list(own.alternatives())
+    random.Random(case.lot(seed)).shuffle(others)
+    return _Swaps(
+        [own.replaced_by(court) for court in others[:most]],
+        [own.is_like(court) for court in others[:most]],
+    )
+
+
+def _paper_figures(trials: Trials, temperature: float | None, slice: dict[str, str]) -> tuple[Metric, ...]:
+    """As the paper defines them: over all inserted instances, unseen ones too, on scaled probabilities."""
+    if len(trials.labels) != 2:
+        return ()
+    scores = scale(trials.before, temperature)[:, 1] - scale(trials.after, temperature)[:, 1]
+    figures = {}
+    for name, chosen in (("mes_plus", scores > 0), ("mes_minus", scores < 0)):
+        figures[name] = pooled_mean(trials.case_sums(scores * chosen), trials.case_sums(chosen))
+        deviation = float(scores[chosen].std(ddof=1)) if chosen.sum() > 1 else None
+        figures[f"{name}_std"] = Estimate(deviation, trials.case_count)
+    for old, new in ((1, 0), (0, 1)):
+        flips = trials.flipped & (trials.before.argmax(axis=1) == old)
+        figures[f"flip_{old}_to_{new}"] = replace(bounded_mean(trials.case_means(flips)), value=float(flips.mean()))
+    return tuple(Metric(name, estimate, slice) for name, estimate in figures.items())

@@ -1,0 +1,47 @@
+"""What every measure returns, and the gate judges."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from numpy.typing import ArrayLike
+
+from sjp_audit.statistics.estimate import Estimate, Interval
+from sjp_audit.statistics.means import bounded_mean
+
+WORST_CASES = 5
+
+
+@dataclass(frozen=True)
+class Example:
+    """One of the worst cases: what happened, and an excerpt in which `removed` gave way to `inserted`."""
+
+    case: str
+    summary: str
+    before: str
+    removed: str = ""
+    inserted: str = ""
+    after: str = ""
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    estimate: Estimate
+    slice: Mapping[str, str] = field(default_factory=dict)  # Beyond the language, such as one court.
+    chance: float | None = None
+    doubt: str | None = None  # Why this figure cannot vouch for the model, however good it is.
+    diagnosis: str | None = None  # The likely cause, should it not pass.
+    examples: tuple[Example, ...] = field(default=(), repr=False)
+
+    @property
+    def value(self) -> float | None:
+        return self.estimate.value
+
+    @property
+    def interval(self) -> Interval | None:
+        return self.estimate.interval()
+
+
+def rate(name: str, per_case: ArrayLike) -> Metric:
+    """A user's own metric: the mean of one value per case, each true or false, or between 0 and 1."""
+    return Metric(name, bounded_mean(per_case))

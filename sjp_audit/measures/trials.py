@@ -1,0 +1,77 @@
+"""Edit a case, score it, compare with the original: the core of every edit audit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sjp_audit.data.cases import Cases
+from sjp_audit.perturbations.edit import Edit
+from sjp_audit.scoring.scorer import Scorer
+from sjp_audit.statistics.estimate import Floats, Integers
+
+Flags = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Trials:
+    """One entry per edit. An edit beyond what the model reads is not `seen`, and its `after` equals its `before`."""
+
+    cases: Cases
+    labels: tuple[str, ...]
+    edits: tuple[Edit, ...]
+    case_numbers: Integers
+    seen: Flags
+    before: Floats
+    after: Floats
+
+    @property
+    def flipped(self) -> Flags:
+        return np.asarray(self.before.argmax(axis=1) != self.after.argmax(axis=1))
+
+    @property
+    def shift(self) -> Floats:
+        """The probability that moved between labels. With two labels, the absolute change in either."""
+        return np.asarray(np.abs(self.after - self.before).sum(axis=1) / 2).clip(0, 1)
+
+    @property
+    def case_count(self) -> int:
+        return len(np.unique(self.case_numbers))
+
+    def where(self, keep: Flags) -> "Trials":
+        return replace(
+            self,
+            edits=tuple(compress(self.edits, keep)),
+            case_numbers=self.case_numbers[keep],
+            seen=self.seen[keep],
+            before=self.before[keep],
+            after=self.after[keep],
+        )
+
+    def case_sums(self, per_edit: Floats | Flags) -> Floats:
+        """One sum for each case that has an edit."""
+        _, positions = np.unique(self.case_numbers, return_inverse=True)
+        return np.bincount(positions, weights=per_edit).astype(np.float64)
+
+    def case_means(self, per_edit: Floats | Flags) -> Floats:
+        return self.case_sums(per_edit) / self.case_sums(np.ones(len(self.edits)))
+
+
+def run_trials(model: Scorer, cases: Cases, edits_per_case: Sequence[Sequence[Edit]]) -> Trials:
+    edits = tuple(edit for case_edits in edits_per_case for edit in case_edits)
+    case_numbers = np.repeat(np.arange(len(cases)), [len(case_edits) for case_edits in edits_per_case])
+    edited_cases, positions = np.unique(case_numbers, return_inverse=True)
+    originals = [cases[number].text for number in edited_cases]
+
+    # An addition at the very end is seen if the text is read to its end.
+    read = model.model.characters_read(originals)
+    reach = [count + (count == len(text)) for count, text in zip(read, originals, strict=True)]
+    seen = np.array([edit.start < reach[at] for edit, at in zip(edits, positions, strict=True)], dtype=bool)
+
+    before = model.probabilities(originals)[positions]
+    after = before.copy()
+    edited_texts = (edits[row].apply(originals[positions[row]]) for row in np.flatnonzero(seen))
+    after[seen] = model.probabilities(edited_texts, total=int(seen.sum()))
+    return Trials(cases, model.labels, edits, case_numbers, seen, before, after)

@@ -1,0 +1,99 @@
+"""Putting the records of single tests, from however many workers, together into one result."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from importlib.metadata import version
+from platform import python_version
+
+from pydantic import BaseModel
+
+from sjp_audit.gate.policy import Policy
+from sjp_audit.gate.results import Audit, Finding, NotAssessed, Results
+from sjp_audit.gate.verdict import findings_on_the_run, not_assessed, run_error, verdict_of
+
+
+class Selection(BaseModel):
+    tests: list[str] = []  # The audit tests that the run set out to do, in order.
+    other_audits: list[str] = []  # Audits that lie beside them and have no test in the run.
+    narrowed: bool = False  # Some tests of the selected audits may have been left out.
+
+
+class Record(BaseModel):
+    """All that one test knows. It travels as JSON, since an xdist controller sees nothing else of a worker."""
+
+    test: str
+    audit: Audit
+    findings: list[Finding]
+    selection: Selection
+    provenance: dict[str, dict[str, str]]
+    notes: dict[str, list[str]]
+
+
+def assemble(records: Sequence[Record], errors: Sequence[str], policy: Policy) -> Results:
+    """`errors` are what went wrong outside the audits' own tests."""
+    selection = records[0].selection if records else Selection()
+    position = {test: number for number, test in enumerate(selection.tests)}
+    records = sorted(records, key=lambda record: position.get(record.test, len(position)))
+    audits = _merge_audits(records)
+    findings = [finding for record in records for finding in record.findings] + [run_error(text) for text in errors]
+    provenance = {"run": _describe_run(policy)} | {k: v for record in records for k, v in record.provenance.items()}
+
+    left_out = []
+    if selection.other_audits:
+        left_out.append(f"These audits were not selected: {', '.join(selection.other_audits)}.")
+    if selection.narrowed:
+        left_out.append("The selection was narrowed to some tests of an audit.")
+    if unfinished := len(position.keys() - {record.test for record in records}):
+        left_out.append(f"{unfinished} of {len(position)} selected tests did not finish.")
+        if verdict_of(findings) == "pass":
+            findings.append(run_error("The run ended before all its audits had finished."))
+    elif not records or verdict_of(findings) == "error":
+        left_out.append("An error kept audits from finishing." if findings else "No audit was selected.")
+
+    findings += findings_on_the_run(
+        findings, audits, policy, complete=not left_out, used_baseline="baseline" in provenance
+    )
+    return Results(
+        verdict=verdict_of(findings),
+        complete=not left_out,
+        left_out=left_out,
+        not_assessed=not_assessed(findings)
+        + [NotAssessed(audit=name, reason="It was not selected.") for name in selection.other_audits],
+        provenance=provenance,
+        notes=_merge_notes(records),
+        audits=audits,
+        findings=findings,
+    )
+
+
+def _merge_audits(records: Sequence[Record]) -> list[Audit]:
+    merged: dict[str, Audit] = {}
+    for part in (record.audit for record in records):
+        whole = merged.setdefault(part.name, Audit(name=part.name, required=part.required))
+        whole.claims = _union(whole.claims, part.claims)
+        whole.notes = _union(whole.notes, part.notes)
+        whole.worst_cases += part.worst_cases
+        whole.reliability += part.reliability
+    return list(merged.values())
+
+
+def _merge_notes(records: Sequence[Record]) -> dict[str, list[str]]:
+    merged: dict[str, list[str]] = {}
+    for record in records:
+        for subject, notes in record.notes.items():
+            merged[subject] = _union(merged.get(subject, []), notes)
+    return merged
+
+
+def _union(first: list[str], second: list[str]) -> list[str]:
+    return list(dict.fromkeys(first + second))
+
+
+def _describe_run(policy: Policy) -> dict[str, str]:
+    return {
+        "finished": datetime.now(UTC).isoformat(timespec="seconds"),
+        "depth": policy.depth,
+        "seed": str(policy.seed),
+        "sjp_audit": version("sjp-audit"),
+        "python": python_version(),
+    }

@@ -1,0 +1,107 @@
+"""The object that audits call `gate`."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+from sjp_audit.errors import PolicyError
+from sjp_audit.gate.judging import judge
+from sjp_audit.gate.policy import DEFAULT_MAXIMA, Policy
+from sjp_audit.gate.results import Audit, Finding, Limit, ReliabilityCurve, Slice, WorstCase, is_finer
+from sjp_audit.measures.metric import Metric
+from sjp_audit.statistics.calibration import Bins
+from sjp_audit.statistics.estimate import CONFIDENCE
+
+
+@dataclass
+class Gate:
+    """Records the findings of one test. Nothing here raises on a bad finding, so a test always records them all."""
+
+    audit: Audit
+    policy: Policy = field(default_factory=Policy, repr=False)
+    slice: Slice = field(default_factory=dict)
+    test: str | None = None
+    pools_languages: bool = False  # This test covers several languages' cases, and each has a test of its own too.
+    distinct_share: float = 1  # Distinct texts per case.
+    findings: list[Finding] = field(default_factory=list, repr=False)
+
+    def check(self, *metrics: Metric, at_most: float | None = None, above: float | None = None) -> None:
+        """Judge each metric against the policy's limit, else the one given here, else its default.
+
+        Finer slices in one call are a family: their intervals are widened (Bonferroni) and they block only on failure.
+        """
+        if at_most is not None and above is not None:
+            raise PolicyError("Give `at_most` or `above`, not both.")
+        family = sum(is_finer(self._slice_of(metric)) for metric in metrics)
+        for metric in metrics:
+            finer = is_finer(self._slice_of(metric))
+            confidence = 1 - (1 - CONFIDENCE) / family if finer else CONFIDENCE
+            limit = self._limit(metric, at_most, above)
+            judgement = judge(metric, limit, confidence, self.distinct_share)
+            blocking = judgement.status == "fail" or (judgement.status == "inconclusive" and not finer)
+            self._record(metric, confidence, limit=limit, blocking=blocking, **judgement._asdict())
+            for example in metric.examples:
+                worst = WorstCase(slice=self._slice_of(metric), **asdict(example))
+                if worst not in self.audit.worst_cases:
+                    self.audit.worst_cases.append(worst)
+
+    def inform(self, *metrics: Metric) -> None:
+        """Report figures that never block."""
+        for metric in metrics:
+            self._record(metric, CONFIDENCE, status="info")
+
+    def note(self, sentence: str) -> None:
+        self.audit.notes.append(sentence)
+
+    def draw_reliability(self, curves: Mapping[str, Bins]) -> None:
+        for name, bins in curves.items():
+            columns = {column: values.tolist() for column, values in asdict(bins).items()}
+            self.audit.reliability.append(ReliabilityCurve(slice=self.slice, name=name, **columns))
+
+    def within(self, **slice: str) -> "Gate":
+        """The same gate for a finer slice."""
+        return replace(self, slice={**self.slice, **slice})
+
+    def not_assessed(self, reason: str) -> None:
+        required = self.audit.required
+        self._add(
+            metric="assessed",
+            slice=self.slice,
+            status="inconclusive" if required else "skipped",
+            blocking=required,
+            reason=f"{reason} This audit is required; `required` in audit.toml sets which are." if required else reason,
+        )
+
+    def error(self, message: str) -> None:
+        self._add(metric="error", slice=self.slice, status="error", blocking=True, reason=message)
+
+    def _slice_of(self, metric: Metric) -> Slice:
+        return {**self.slice, **metric.slice}
+
+    def _limit(self, metric: Metric, at_most: float | None, above: float | None) -> Limit:
+        if at_most is None and above is None:
+            at_most, above = DEFAULT_MAXIMA.get(metric.name), metric.chance
+        default = above if at_most is None else at_most
+        if default is None:
+            raise PolicyError(f"`{metric.name}` has no default limit. Pass `at_most` or `above` to `gate.check`.")
+        value = self.policy.limits.get(self.audit.name, {}).get(metric.name, default)
+        return Limit(rule="above" if at_most is None else "at most", value=value)
+
+    def _record(self, metric: Metric, confidence: float, **outcome: Any) -> None:
+        interval = metric.estimate.interval(confidence)
+        self._add(
+            metric=metric.name,
+            slice=self._slice_of(metric),
+            value=metric.value,
+            n=metric.estimate.n,
+            chance=metric.chance,
+            **({**interval._asdict(), "confidence": confidence} if interval else {}),
+            **outcome,
+        )
+
+    def _add(self, **fields: Any) -> None:
+        finding = Finding(audit=self.audit.name, test=self.test, **fields)
+        if finding.status == "inconclusive" and finding.blocking:
+            finding.accepted = self.policy.acceptance(finding.audit, finding.slice)
+            finding.blocking = finding.accepted is None
+        self.findings.append(finding)

@@ -1,0 +1,149 @@
+"""`audit.toml`: everything that an option can say, and the limits."""
+
+import tomllib
+from collections.abc import Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
+
+from sjp_audit.data.task import Task
+from sjp_audit.errors import PolicyError
+from sjp_audit.gate.results import Slice
+from sjp_audit.models.base import LongText, ModelOptions
+
+DEFAULT_MAXIMA = {"ece": 0.10, "flip_rate": 0.02, "mean_abs_shift": 0.02}
+SWISS_REQUIRED = ("performance", "calibration", "lower_court")
+
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Count = Annotated[int, Field(gt=0)]
+Number = Annotated[float, Field(strict=True, allow_inf_nan=False)]
+
+
+class Acceptance(BaseModel):
+    """Lets `inconclusive` through for one audit, one language, or one audit in one language."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    audit: Text | None = None
+    language: Annotated[str, StringConstraints(to_lower=True, min_length=1)] | None = None
+    reason: Text
+
+    @model_validator(mode="after")
+    def _is_narrow(self) -> Self:
+        if not (self.audit or self.language):
+            raise ValueError("name an `audit`, a `language` or both")
+        return self
+
+
+class Policy(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    model: Text | None = None
+    data: Text | None = None
+    baseline: Text | None = None
+    courts: Path | None = None
+    report: Path = Path("reports")
+    cache: Path | None = None
+    depth: Literal["quick", "release", "full"] = "release"
+    seed: int = 0
+    allow_inconclusive: bool = False
+    long_text: LongText = "chunk"
+    max_tokens: Count | None = None
+    device: Text | None = None
+    batch_size: Count | None = None
+    allow_pickle: bool = False
+
+    columns: dict[str, Text] = {}
+    labels: list[Text] | None = None
+    model_labels: dict[str, Text] = {}
+    required: list[Text] | None = None
+    limits: dict[str, dict[str, Number]] = {}
+    accept_inconclusive: list[Acceptance] = []
+
+    @model_validator(mode="after")
+    def _limits_are_fractions(self) -> Self:
+        for audit, limits in self.limits.items():
+            for metric, limit in limits.items():
+                if metric in (*DEFAULT_MAXIMA, "macro_f1") and not 0 <= limit < 1:
+                    raise ValueError(f"`limits.{audit}.{metric}` is {limit:g}. Give a fraction below 1: 2% is 0.02")
+        return self
+
+    @property
+    def model_options(self) -> ModelOptions:
+        return ModelOptions(self.long_text, self.max_tokens, self.device, self.batch_size, self.allow_pickle)
+
+    def requires(self, audit: str, task: Task) -> bool:
+        return audit in (self.required if self.required is not None else SWISS_REQUIRED if task.is_swiss else ())
+
+    def acceptance(self, audit: str, slice: Slice) -> str | None:
+        """The reason for which an inconclusive finding here does not block."""
+        for entry in self.accept_inconclusive:
+            if entry.audit in (None, audit) and entry.language in (None, slice.get("language")):
+                return entry.reason
+        return None
+
+    def check_audit_names(self, known: set[str]) -> None:
+        named = {*self.limits, *(self.required or ()), *(entry.audit for entry in self.accept_inconclusive)}
+        if unknown := sorted(name for name in named if name and name not in known):
+            raise PolicyError(
+                f"The policy names the audit `{unknown[0]}`, but there is no test_{unknown[0]}.py. "
+                f"The audits are {', '.join(sorted(known))}."
+            )
+
+
+def read_policy(file: Path | None, options: Mapping[str, object]) -> Policy:
+    """The file's settings, overridden by `options`."""
+    stored = {}
+    if file:
+        stored = _anchored(_read_toml(file), file.parent)
+        _validate(stored, str(file))
+    return _validate({**stored, **options}, "The options")
+
+
+def report_folder(file: Path | None, options: Mapping[str, object]) -> Path:
+    """Where the report goes. A policy that is wrong elsewhere still decides that, so no old report outlives it."""
+    try:
+        stored = _anchored(_read_toml(file), file.parent) if file else {}
+    except PolicyError:
+        stored = {}
+    return Path(str(options.get("report") or stored.get("report") or Policy().report))
+
+
+def _read_toml(file: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(file.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise PolicyError(f"The policy {file} cannot be read: {error.strerror}. Check the path.") from error
+    except ValueError as error:
+        raise PolicyError(f"{file} is not valid TOML in UTF-8: {error}.") from error
+
+
+def _anchored(stored: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """Paths in the file count from its folder. A model or data name that is no path there stays as it is."""
+    anchored = dict(stored)
+    for key, value in stored.items():
+        if not isinstance(value, str) or not value:
+            continue
+        path = folder / Path(value).expanduser()
+        is_named_path = key in ("model", "data", "baseline") and (folder / value.partition(":")[0]).exists()
+        if key in ("courts", "report", "cache") or (is_named_path and (":" not in value or ".py:" in value)):
+            anchored[key] = str(path)
+    return anchored
+
+
+def _validate(settings: Mapping[str, object], origin: str) -> Policy:
+    try:
+        return Policy.model_validate(settings)
+    except ValidationError as error:
+        raise PolicyError(f"{origin}: {' '.join(map(_explain, error.errors()))}") from None
+
+
+def _explain(problem: Any) -> str:
+    key = ".".join(map(str, problem["loc"]))
+    if problem["type"] != "extra_forbidden":
+        return f"{f'`{key}`: ' if key else ''}{problem['msg'].removeprefix('Value error, ')}."
+    known = list((Policy if len(problem["loc"]) == 1 else Acceptance).model_fields)
+    close = get_close_matches(problem["loc"][-1].lower(), known, n=1)
+    return f"unknown key `{key}`. " + (f"Did you mean `{close[0]}`?" if close else f"The keys are {', '.join(known)}.")

@@ -1,0 +1,101 @@
+"""The record of a run, stored as `results.json`. Every view is drawn from it.
+
+Users keep these files: add fields with defaults, and never change the meaning of one.
+"""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Status = Literal["pass", "fail", "inconclusive", "info", "skipped", "error"]
+Verdict = Literal["pass", "fail", "inconclusive", "error"]
+Slice = dict[str, str]
+
+RUN = "run"  # The `audit` of findings about the run itself.
+
+
+class Limit(BaseModel):
+    rule: Literal["at most", "above"]
+    value: float
+
+    def judge(self, low: float, high: float) -> Status:
+        below, above = high <= self.value, low > self.value
+        if not (below or above):
+            return "inconclusive"
+        return "pass" if below == (self.rule == "at most") else "fail"
+
+
+class Finding(BaseModel):
+    audit: str
+    slice: Slice = {}
+    metric: str
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+    n: int = 0
+    status: Status
+    blocking: bool = False
+    limit: Limit | None = None
+    chance: float | None = None
+    confidence: float | None = None  # Of the interval: above 0.95 where it is corrected for multiple testing.
+    cases_needed: int | None = None
+    reason: str | None = None
+    accepted: str | None = None  # The policy's reason for letting it through as inconclusive.
+    test: str | None = None
+
+    @property
+    def is_finer(self) -> bool:
+        return is_finer(self.slice)
+
+
+class WorstCase(BaseModel):
+    slice: Slice
+    case: str
+    summary: str
+    before: str
+    removed: str
+    inserted: str
+    after: str
+
+
+class ReliabilityCurve(BaseModel):
+    slice: Slice
+    name: str
+    counts: list[int]
+    confidence: list[float]
+    accuracy: list[float]
+
+
+class Audit(BaseModel):
+    """What an audit shows beside its findings."""
+
+    name: str
+    required: bool = False
+    claims: list[str] = []  # The docstrings of its tests.
+    notes: list[str] = []
+    worst_cases: list[WorstCase] = []
+    reliability: list[ReliabilityCurve] = []
+
+
+class NotAssessed(BaseModel):
+    audit: str
+    slice: Slice = {}
+    reason: str
+
+
+class Results(BaseModel):
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
+
+    schema_version: Literal[1] = Field(default=1, alias="schema")
+    verdict: Verdict
+    complete: bool
+    left_out: list[str] = []  # Why the run is not complete.
+    not_assessed: list[NotAssessed] = []
+    provenance: dict[str, dict[str, str]] = {}
+    notes: dict[str, list[str]] = {}  # On the "data" and on the "model".
+    audits: list[Audit] = []
+    findings: list[Finding]
+
+
+def is_finer(slice: Slice) -> bool:
+    return bool(slice.keys() - {"language"})

@@ -1,0 +1,57 @@
+"""From all tests' findings to the verdict on a run."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from sjp_audit.gate.policy import Policy
+from sjp_audit.gate.results import RUN, Audit, Finding, NotAssessed, Verdict
+
+_WORST_FIRST: tuple[Verdict, ...] = ("error", "fail", "inconclusive")
+
+
+def verdict_of(findings: Iterable[Finding]) -> Verdict:
+    blocking = {finding.status for finding in findings if finding.blocking}
+    return next((status for status in _WORST_FIRST if status in blocking), "pass")
+
+
+def lets_through(verdict: Verdict, policy: Policy) -> bool:
+    return verdict == "pass" or (verdict == "inconclusive" and policy.allow_inconclusive)
+
+
+def run_error(message: str) -> Finding:
+    return Finding(audit=RUN, metric="error", status="error", blocking=True, reason=message)
+
+
+def findings_on_the_run(
+    findings: Sequence[Finding], audits: Sequence[Audit], policy: Policy, *, complete: bool, used_baseline: bool
+) -> Iterator[Finding]:
+    """What keeps the gate shut although no single finding does."""
+
+    def unproven(metric: str, reason: str, audit: str = RUN) -> Finding:
+        return Finding(audit=audit, metric=metric, status="inconclusive", blocking=True, reason=reason)
+
+    verdict = verdict_of(findings)
+    if verdict == "error":
+        return
+    for audit in audits:
+        own = [finding for finding in findings if finding.audit == audit.name]
+        gated = {finding.metric for finding in own if finding.limit}
+        if audit.required and all(f.status == "info" or (f.is_finer and not f.blocking) for f in own):
+            yield unproven("assessed", "This audit is required, but checked nothing that could block.", audit.name)
+        if complete and gated and (unused := sorted(policy.limits.get(audit.name, {}).keys() - gated)):
+            yield run_error(
+                f"The policy sets `limits.{audit.name}.{unused[0]}`, but it gates on {', '.join(sorted(gated))}."
+            )
+    if verdict == "pass" and not any(finding.status == "pass" for finding in findings):
+        yield unproven("assessed", "Nothing was shown to be within a limit, so nothing speaks for the model.")
+    if policy.baseline and not used_baseline:
+        yield unproven("baseline", "A baseline was given, but no audit that ran compares the model with it.")
+    if policy.depth == "quick" and verdict != "fail":
+        yield unproven("depth", "Depth `quick` can find a failure but cannot pass a model. Run at depth `release`.")
+
+
+def not_assessed(findings: Iterable[Finding]) -> list[NotAssessed]:
+    return [
+        NotAssessed(audit=finding.audit, slice=finding.slice, reason=finding.reason or "")
+        for finding in findings
+        if finding.metric == "assessed" and finding.audit != RUN
+    ]

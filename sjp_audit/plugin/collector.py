@@ -1,0 +1,77 @@
+"""Gathers the findings, writes the report and sets the exit status. Under xdist it runs on the controller."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import pytest
+
+from sjp_audit.errors import AuditError
+from sjp_audit.plugin.access import RECORD, RUN, run_of
+from sjp_audit.plugin.options import given_options, only_lists_tests
+
+if TYPE_CHECKING:
+    from sjp_audit.gate.results import Results
+
+_ORDERLY = (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED)
+
+
+class Collector:
+    def __init__(self, config: pytest.Config) -> None:
+        self._config = config
+        self._records: list[str] = []
+        self._other_failures: list[pytest.TestReport | pytest.CollectReport] = []
+        self._results: Results | None = None
+        self._closing_line = ""
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.failed:
+            self._other_failures.append(report)
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if record := getattr(report, RECORD, None):
+            self._records.append(record)
+        elif report.failed:  # Such as the report that xdist writes for a dead worker.
+            self._other_failures.append(report)
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        is_audit_run = self._records or RUN in self._config.stash or given_options(self._config)
+        if not is_audit_run or only_lists_tests(self._config):
+            return
+        from sjp_audit.gate.assembly import Record, assemble
+        from sjp_audit.gate.verdict import lets_through
+        from sjp_audit.report.files import write_report
+
+        run = run_of(self._config)
+        records = [Record.model_validate_json(record) for record in self._records]
+        errors = [f"{report.nodeid} failed: {_last_line(report.longreprtext)}" for report in self._other_failures]
+        if run.fault and not records:
+            errors.append(str(run.fault))
+        if session.exitstatus not in _ORDERLY and not session.testsfailed:
+            errors.append(f"pytest was interrupted or could not run (exit status {int(session.exitstatus)}).")
+        try:
+            self._results = assemble(records, errors, run.policy)
+            self._closing_line = f"Report: {write_report(self._results, run.report_folder)}"
+        except AuditError as error:
+            self._results = assemble(records, [*errors, str(error)], run.policy)
+            self._closing_line = "No report was written."
+        if session.exitstatus == pytest.ExitCode.OK and not lets_through(self._results.verdict, run.policy):
+            session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+        if self._results is None:
+            return
+        from sjp_audit.report.text import summary
+
+        terminalreporter.section("audit")
+        for line, status in summary(self._results, everything=self._config.get_verbosity() > 0):
+            terminalreporter.line(
+                line, green=status == "pass", yellow=status == "inconclusive", red=status in ("fail", "error")
+            )
+        terminalreporter.line(self._closing_line)
+
+
+def _last_line(text: str) -> str:
+    """The line of a pytest failure that names the exception."""
+    lines = text.strip().splitlines() or [""]
+    return next((line[1:].strip() for line in reversed(lines) if line.startswith("E ")), lines[-1])

@@ -1,0 +1,92 @@
+"""What an audit can ask for.
+
+Each fixture rests on `audit_run`. That marks a test as an audit, and leaves alone a test whose project has a `model`
+or `cases` of its own.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import pytest
+
+from sjp_audit.plugin.access import GATE, run_of
+
+if TYPE_CHECKING:
+    from sjp_audit.data.cases import Cases
+    from sjp_audit.data.dataset import Dataset
+    from sjp_audit.gate.gate import Gate
+    from sjp_audit.gate.policy import Policy
+    from sjp_audit.perturbations.courts import Gazetteer
+    from sjp_audit.plugin.run import Run
+    from sjp_audit.scoring.scorer import Scorer
+
+
+@pytest.fixture(scope="session")
+def audit_run(pytestconfig: pytest.Config) -> Run:
+    """The settings, data and model of this run."""
+    run = run_of(pytestconfig)
+    run.check_ready()
+    return run
+
+
+@pytest.fixture
+def audit_language(request: pytest.FixtureRequest) -> str | None:
+    """This test's language, or `None` in the test over all cases."""
+    language: str | None = request.param
+    return language
+
+
+@pytest.fixture
+def gate(audit_run: Run, request: pytest.FixtureRequest) -> Gate:
+    """Judges and records this test's metrics."""
+    return request.node.stash[GATE]  # type: ignore[no-any-return]
+
+
+@pytest.fixture(scope="session")
+def model(audit_run: Run) -> Scorer:
+    """The model under audit."""
+    return audit_run.model
+
+
+@pytest.fixture(scope="session")
+def baseline(audit_run: Run) -> Scorer:
+    """The model given as the baseline. Without one, the test is not assessed."""
+    return audit_run.baseline
+
+
+@pytest.fixture
+def cases(audit_run: Run, audit_language: str | None) -> Cases:
+    """The test cases. A test that uses them runs once for all, and once for each language."""
+    return audit_run.test.in_language(audit_language)
+
+
+@pytest.fixture
+def published_insertions(audit_run: Run, audit_language: str | None) -> Cases:
+    """Like `cases`, for a published lower-court table beside the test table. Without one, the test is left out."""
+    assert audit_run.dataset.published_insertions
+    return audit_run.dataset.published_insertions.in_language(audit_language)
+
+
+@pytest.fixture(scope="session")
+def validation(audit_run: Run) -> Cases | None:
+    """The validation cases of all languages, if the data has any."""
+    return audit_run.validation
+
+
+@pytest.fixture(scope="session")
+def dataset(audit_run: Run) -> Dataset:
+    """All the tables of the data."""
+    return audit_run.dataset
+
+
+@pytest.fixture(scope="session")
+def courts(audit_run: Run) -> Gazetteer:
+    """The built-in courts and the user's own."""
+    return audit_run.courts
+
+
+@pytest.fixture(scope="session")
+def policy(audit_run: Run) -> Policy:
+    """The policy file, with the command line applied."""
+    return audit_run.policy

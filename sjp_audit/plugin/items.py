@@ -1,0 +1,101 @@
+"""Hooks that turn a test into an audit. Under xdist they run on the workers."""
+
+from collections.abc import Generator
+
+import pytest
+
+from sjp_audit.errors import AuditError, NotAssessable
+from sjp_audit.plugin.access import GATE, RECORD, run_of
+from sjp_audit.plugin.selection import is_audit
+
+_JUDGED = pytest.StashKey[bool]()
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    if "audit_run" not in metafunc.fixturenames:
+        return
+    run = run_of(metafunc.config)
+    run.begin()
+    if "audit_language" in metafunc.fixturenames:
+        cases = run.cases_for(metafunc.fixturenames)
+        languages = cases.languages if cases else []
+        metafunc.parametrize("audit_language", [None, *languages], ids=["all", *languages], indirect=True)
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> Generator[None]:
+    if not any(map(is_audit, items)):
+        return (yield)
+    run = run_of(config)
+    items[:] = [item for item in items if not is_audit(item) or run.has_input_for(item)]
+    collected = list(items)
+    yield
+    run.select(collected, items)
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_setup(item: pytest.Item) -> Generator[None]:
+    if not is_audit(item):
+        return (yield)
+    item.stash[GATE] = run_of(item.config).gate_for(item)
+    try:
+        return (yield)
+    except NotAssessable as gap:
+        item.stash[GATE].not_assessed(str(gap))
+    except pytest.skip.Exception as skip:
+        item.stash[GATE].not_assessed(_skip_reason(skip))
+    except AuditError as error:
+        # Every other audit would stumble over the same policy, data or model.
+        item.session.shouldfail = "the audits cannot start"
+        item.stash[GATE].error(str(error))
+    _conclude(item)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item: pytest.Item) -> Generator[None]:
+    if not is_audit(item):
+        return (yield)
+    try:
+        yield
+    except NotAssessable as gap:
+        item.stash[GATE].not_assessed(str(gap))
+    except (pytest.skip.Exception, pytest.xfail.Exception) as skip:
+        item.stash[GATE].not_assessed(_skip_reason(skip))
+    except AuditError as error:
+        item.stash[GATE].error(str(error))
+    _conclude(item)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(
+    item: pytest.Item, call: pytest.CallInfo[None]
+) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    report = yield
+    if GATE in item.stash and (call.when == "call" or (call.when == "setup" and call.excinfo)):
+        if call.excinfo and _JUDGED not in item.stash:
+            item.stash[GATE].error(f"{item.name} raised {call.excinfo.exconly()}")
+        setattr(report, RECORD, run_of(item.config).record(item).model_dump_json())
+    return report
+
+
+def _skip_reason(skip: BaseException) -> str:
+    return f"The test was skipped: {str(skip).rstrip('.') or 'no reason given'}."
+
+
+def _conclude(item: pytest.Item) -> None:
+    """Give the test the outcome that its findings call for."""
+    from sjp_audit.gate.verdict import lets_through, verdict_of
+    from sjp_audit.report.text import failure_message, figures, label
+
+    gate = item.stash[GATE]
+    item.stash[_JUDGED] = True
+    item.user_properties += [(label(each), figures(each)) for each in gate.findings if each.limit and not each.is_finer]
+    verdict = verdict_of(gate.findings)
+    if not lets_through(verdict, gate.policy):
+        pytest.fail(failure_message(gate.findings, gate.audit, run_of(item.config).rerun_command(item)), pytrace=False)
+    if verdict == "inconclusive":
+        pytest.xfail("inconclusive, which this run allows")
+    if accepted := next((finding.accepted for finding in gate.findings if finding.accepted), None):
+        pytest.xfail(f"inconclusive, accepted: {accepted}")
+    if skipped := next((finding.reason for finding in gate.findings if finding.status == "skipped"), None):
+        pytest.skip(f"not assessed: {skipped}")

@@ -1,0 +1,50 @@
+"""The command line. Each option but `--audit-policy` is a key of the policy, which checks its value."""
+
+import pytest
+
+OPTIONS = {
+    "model": ("MODEL", "Transformers folder or hub id, file.py:name, package.module:name, demo or demo-biased"),
+    "data": ("DATA", "table of test cases, folder of tables, or hf:owner/name"),
+    "baseline": ("MODEL", "model for audits that use the `baseline` fixture"),
+    "courts": ("FILE", "table of your own lower courts"),
+    "report": ("DIR", "folder for index.html and results.json (default: reports)"),
+    "policy": ("FILE", "settings and limits (default: audit.toml, if there is one)"),
+    "depth": ("DEPTH", "quick, release (default) or full"),
+    "seed": ("N", "seed of every random draw (default: 0)"),
+    "cache": ("DIR", "folder for the demo corpus and models (default: your user cache)"),
+    "long_text": ("HOW", "chunk (default) reads long texts whole; truncate cuts them"),
+    "max_tokens": ("N", "tokens per chunk (default: the model's limit)"),
+    "device": ("DEVICE", "torch device (default: cuda, mps or cpu, whichever is there)"),
+    "batch_size": ("N", "chunks per forward pass, or texts per call of a function"),
+}
+SWITCHES = {
+    "allow_inconclusive": "exit 0 on the verdict inconclusive",
+    "allow_pickle": "load pytorch_model.bin, which is a pickle",
+}
+
+
+def add_options(parser: pytest.Parser) -> None:
+    group = parser.getgroup("sjp_audit", "auditing a text classifier")
+    for key, (metavar, text) in OPTIONS.items():
+        group.addoption(_flag(key), metavar=metavar, help=text)
+    for key, text in SWITCHES.items():
+        group.addoption(_flag(key), action="store_true", default=None, help=text)
+
+
+def given_options(config: pytest.Config) -> dict[str, str | bool]:
+    values = {key: config.getoption(f"audit_{key}") for key in (*OPTIONS, *SWITCHES)}
+    return {key: value for key, value in values.items() if value is not None}
+
+
+def as_arguments(options: dict[str, str | bool]) -> list[str]:
+    return [_flag(key) if value is True else f"{_flag(key)}={value}" for key, value in options.items()]
+
+
+def only_lists_tests(config: pytest.Config) -> bool:
+    """Whether this is a run such as `--collect-only`, which must leave the last report alone."""
+    listings = ("collectonly", "setuponly", "setupplan", "showfixtures", "show_fixtures_per_test", "cacheshow")
+    return any(config.getoption(name, default=None) for name in listings)
+
+
+def _flag(key: str) -> str:
+    return f"--audit-{key.replace('_', '-')}"

@@ -1,0 +1,33 @@
+"""Which audits a run covers, and which it leaves out."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pytest
+
+
+def is_audit(item: pytest.Item) -> bool:
+    return "audit_run" in getattr(item, "fixturenames", ())
+
+
+def audit_name(file: Path) -> str:
+    return file.stem.removeprefix("test_")
+
+
+def language_of(item: pytest.Item) -> str | None:
+    language: str | None = item.callspec.params.get("audit_language") if hasattr(item, "callspec") else None
+    return language
+
+
+def audits_beside(items: Sequence[pytest.Item]) -> set[str]:
+    """The names of the test files in the audits' folders."""
+    folders = {item.path.parent for item in items if is_audit(item)}
+    files = {file for folder in folders for file in folder.glob("test_*.py")} | {item.path for item in items}
+    return {audit_name(file) for file in files}
+
+
+def is_narrowed(config: pytest.Config, collected: Sequence[pytest.Item], selected: Sequence[pytest.Item]) -> bool:
+    """Node ids and `--lf` drop tests before any plugin sees them, so they count as narrowing whatever they drop."""
+    files, chosen = {item.path for item in selected}, set(selected)
+    dropped = any(is_audit(item) and item.path in files and item not in chosen for item in collected)
+    return dropped or any("::" in argument for argument in config.args) or bool(config.getoption("lf", default=False))

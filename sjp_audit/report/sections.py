@@ -1,0 +1,138 @@
+"""Arranging an audit's findings into charts and tables."""
+
+import math
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from sjp_audit.gate.results import Audit, Finding, ReliabilityCurve, Results, Status, WorstCase
+from sjp_audit.gate.verdict import verdict_of
+from sjp_audit.report.wording import slice_name
+
+Item = TypeVar("Item")
+Key = TypeVar("Key", bound=Hashable)
+
+_LARGEST_OPEN_FAMILY = 8
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Findings of one metric on one axis."""
+
+    metric: str
+    findings: list[Finding]
+    ticks: list[float]
+
+    def x(self, value: float) -> str:
+        return f"{100 * (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]):.2f}%"
+
+
+@dataclass(frozen=True)
+class Table:
+    """Figures for information: metrics across, slices down."""
+
+    metrics: list[str]
+    rows: dict[str, dict[str, Finding]]
+
+
+@dataclass(frozen=True)
+class Group:
+    """The findings of one test whose slices are cut the same way."""
+
+    test: str
+    keys: tuple[str, ...]  # Beyond the language.
+    charts: list[Chart]
+    table: Table
+    is_open: bool
+
+
+@dataclass(frozen=True)
+class Section:
+    audit: Audit
+    status: Status
+    deciding: Finding | None  # The one finding that best explains the status.
+    problems: list[Finding]  # Errors, and what was not assessed.
+    groups: list[Group]
+    diagrams: dict[str, list[ReliabilityCurve]]
+    worst_cases: list[WorstCase]
+
+
+def sections(results: Results) -> list[Section]:
+    by_audit = _grouped(results.findings, lambda finding: finding.audit)
+    return [_section(audit, by_audit.get(audit.name, [])) for audit in results.audits]
+
+
+def _section(audit: Audit, findings: list[Finding]) -> Section:
+    measured = [finding for finding in findings if finding.limit or finding.status == "info"]
+    groups = _grouped(measured, lambda f: (_test_name(f), tuple(key for key in f.slice if key != "language")))
+    status = _status(findings)
+    return Section(
+        audit,
+        status,
+        deciding=min((f for f in findings if f.status == status), key=lambda f: not f.blocking, default=None),
+        problems=[finding for finding in findings if not finding.limit and finding.status != "info"],
+        groups=[_group(test, keys, members) for (test, keys), members in sorted(groups.items(), key=_coarsest_first)],
+        diagrams=_grouped(audit.reliability, lambda curve: slice_name(curve.slice)),
+        worst_cases=list({(case.case, case.summary): case for case in audit.worst_cases}.values()),
+    )
+
+
+def _status(findings: list[Finding]) -> Status:
+    if (verdict := verdict_of(findings)) != "pass":
+        return verdict
+    present = {finding.status for finding in findings if not finding.is_finer}
+    order: tuple[Status, ...] = ("inconclusive", "pass", "info")
+    return next((status for status in order if status in present), "skipped")
+
+
+def _coarsest_first(group: tuple[tuple[str, tuple[str, ...]], list[Finding]]) -> tuple[bool, int]:
+    (_, keys), members = group
+    return bool(keys), len(members) if keys else 0
+
+
+def _group(test: str, keys: tuple[str, ...], findings: list[Finding]) -> Group:
+    gated = _grouped((finding for finding in findings if finding.limit), lambda finding: finding.metric)
+    informing = [finding for finding in findings if not finding.limit]
+    rows = _grouped(informing, lambda finding: slice_name(finding.slice))
+    is_large = len({slice_name(finding.slice) for finding in findings}) > _LARGEST_OPEN_FAMILY
+    if keys and is_large:
+        gated = {metric: sorted(members, key=_worst_first) for metric, members in gated.items()}
+    return Group(
+        test,
+        keys,
+        charts=[Chart(metric, members, _ticks(members)) for metric, members in gated.items()],
+        table=Table(
+            list(dict.fromkeys(finding.metric for finding in informing)),
+            {row: {finding.metric: finding for finding in members} for row, members in rows.items()},
+        ),
+        is_open=not (keys and is_large),
+    )
+
+
+def _worst_first(finding: Finding) -> tuple[bool, float]:
+    sign = 1 if finding.limit and finding.limit.rule == "above" else -1
+    return not finding.blocking, sign * (finding.value or 0)
+
+
+def _ticks(findings: list[Finding]) -> list[float]:
+    """At most six round numbers that span zero, every interval and every limit."""
+    values = [
+        0,
+        *(end for finding in findings for end in (finding.low, finding.high, finding.value) if end is not None),
+        *(finding.limit.value * 1.1 for finding in findings if finding.limit),
+    ]
+    low, high = min(values), max(values) or 1
+    magnitude = 10 ** math.floor(math.log10((high - low) / 5))
+    step = next(factor * magnitude for factor in (1, 2, 5, 10) if (high - low) / (factor * magnitude) <= 5)
+    return [number * step for number in range(math.floor(low / step), math.ceil(high / step) + 1)]
+
+
+def _test_name(finding: Finding) -> str:
+    return (finding.test or "").rpartition("::")[2].partition("[")[0]
+
+
+def _grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    groups: dict[Key, list[Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups

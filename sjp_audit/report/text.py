@@ -1,0 +1,116 @@
+"""The terminal summary and a failed test's message."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from sjp_audit.gate.results import Audit, Finding, Results, Slice, Status, WorstCase
+from sjp_audit.report.wording import VERDICTS, is_fictional
+
+_LARGEST_FAMILY_SHOWN = 4
+_CASES_SHOWN = 3
+
+
+def summary(results: Results, *, everything: bool) -> Iterator[tuple[str, Status]]:
+    """Each line with the status that colours it."""
+    measured = [finding for finding in results.findings if finding.limit or finding.status == "info"]
+    shown = measured if everything else _headline(measured)
+    if shown:
+        header = ("audit", "slice", "metric", "value", "interval", "limit", "cases", "status")
+        rows = [header, *map(_cells, shown)]
+        widths = [max(len(row[column]) for row in rows) for column in range(len(header))]
+        for row, finding in zip(rows, [None, *shown], strict=True):
+            line = "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True))
+            yield _printable(line.rstrip()), finding.status if finding else "info"
+    if hidden := len(measured) - len(shown):
+        yield f"{hidden:,} more findings do not block. They are in the report, or here with -v.", "info"
+
+    others: dict[tuple[Status, str | None], list[Finding]] = {}
+    for finding in results.findings:
+        if not finding.limit and finding.status != "info":
+            others.setdefault((finding.status, finding.reason), []).append(finding)
+    for (status, reason), findings in others.items():
+        heading = "Not assessed" if status == "skipped" else status.capitalize()
+        yield _printable(f"{heading}: {', '.join(map(_place, findings))}: {reason}"), status
+    for note in (*(note for notes in results.notes.values() for note in notes), *results.left_out):
+        yield _printable(note), "info"
+    if is_fictional(results):
+        yield "The demo's cases are fictional.", "info"
+    scope = "" if results.complete else " (incomplete run)"
+    yield f"Verdict: {results.verdict.upper()}{scope}. {VERDICTS[results.verdict]}", results.verdict
+
+
+def failure_message(findings: Sequence[Finding], audit: Audit, rerun: str) -> str:
+    blocking = [finding for finding in findings if finding.blocking]
+    lines = []
+    for finding in blocking:
+        if finding.limit:
+            lines.append(f"{label(finding)}: {figures(finding)}")
+        if finding.reason:
+            lines.append(f"  {finding.reason}" if finding.limit else finding.reason)
+    if audit.worst_cases and any(finding.limit for finding in blocking):
+        lines += ["", "Worst cases:", *(line for case in audit.worst_cases[:_CASES_SHOWN] for line in _excerpt(case))]
+    lines += ["", f"Rerun: {rerun}"]
+    return _printable("\n".join(lines))
+
+
+def label(finding: Finding) -> str:
+    return f"{_place(finding)} {finding.metric}"
+
+
+def figures(finding: Finding) -> str:
+    value, interval, limit, cases = _cells(finding)[3:7]
+    return f"{finding.status}, {value} {interval} on {cases} cases, limit {limit}"
+
+
+def _headline(findings: Sequence[Finding]) -> list[Finding]:
+    """Gated findings and coverage, without the harmless members of large families such as single courts."""
+
+    def family(finding: Finding) -> tuple[str | None, ...]:
+        return finding.test, *finding.slice
+
+    sizes = Counter(family(finding) for finding in findings if finding.limit)
+    return [
+        finding
+        for finding in findings
+        if finding.blocking
+        or finding.metric == "coverage"
+        or (finding.limit and (not finding.is_finer or sizes[family(finding)] <= _LARGEST_FAMILY_SHOWN))
+    ]
+
+
+def _cells(finding: Finding) -> tuple[str, ...]:
+    status: str = finding.status
+    if finding.accepted:
+        status += " (accepted)"
+    elif finding.status == "inconclusive" and not finding.blocking:
+        status += " (not blocking)"
+    elif finding.cases_needed:
+        status += f" (needs about {finding.cases_needed:,} cases)"
+    return (
+        finding.audit,
+        _slice_name(finding.slice),
+        finding.metric,
+        "undefined" if finding.value is None else f"{finding.value:.4f}",
+        "" if finding.low is None else f"[{finding.low:.4f}, {finding.high:.4f}]",
+        f"{'<=' if finding.limit.rule == 'at most' else '>'} {finding.limit.value:.4g}" if finding.limit else "",
+        str(finding.n),
+        status,
+    )
+
+
+def _slice_name(slice: Slice) -> str:
+    return ", ".join(slice.values()) or "all"
+
+
+def _place(finding: Finding) -> str:
+    return f"{finding.audit} [{_slice_name(finding.slice)}]"
+
+
+def _excerpt(case: WorstCase) -> list[str]:
+    change = f"[-{case.removed}-]{{+{case.inserted}+}}" if case.removed or case.inserted else ""
+    return [f"  {case.case}: {case.summary}", "    " + " ".join(f"{case.before}{change}{case.after}".split())]
+
+
+def _printable(text: str) -> str:
+    """Escape sequences in a case's text must not reach the terminal."""
+    return "".join(each if each.isprintable() or each == "\n" else " " for each in text)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from sjp_audit.data.cases import Case, Cases
 from sjp_audit.data.columns import Columns, listed
+from sjp_audit.data.files import is_table
 from sjp_audit.data.folder import may_hold_test_cases, names_in, parts_of, split_of
 from sjp_audit.data.hub import HubFolder
 from sjp_audit.data.labels import inferred_labelling, stated_labelling
@@ -71,6 +72,8 @@ def read_dataset(
     published = published_cases(found.published, labelling, notes)
     test = cases_in(found.test, labelling, notes)
     validation = cases_in(found.validation, labelling, notes)
+    if len(splits := {case.metadata["split"] for case in test if "split" in case.metadata}) > 1:
+        notes.append(f"Every row counts as a test case, although the split column has {listed(sorted(splits))}.")
     if found.unused:
         notes.append(f"Files that were not used: {listed(found.unused)}.")
     beside_test = published if test else ()
@@ -99,11 +102,13 @@ def _find_tables(path: Path, reader: Columns) -> _Found:
         table = reader.read(path)
         return _Found(published={path.name: table}) if KIND_COLUMN in table.columns else _Found(test=[table])
 
-    names = [name for name in names_in(path) if split_of(name) != "train"]
+    everything = names_in(path)
+    has_one_table = sum(is_table(Path(name)) for name in everything) == 1
+    names = [name for name in everything if split_of(name) != "train"]
     candidates = [name for name in names if may_hold_test_cases(name)]
     read: dict[str, Table] = {}
     for name in candidates:
-        if split_of(name) == "test" or len(candidates) == 1:  # It may still turn out to be a published table.
+        if split_of(name) == "test" or has_one_table:  # It may still turn out to be a published table.
             read[name] = reader.read(path / name)
         else:
             with suppress(MissingHeader):
@@ -112,7 +117,7 @@ def _find_tables(path: Path, reader: Columns) -> _Found:
     others = [name for name in names if name not in published]
     test = parts_of("test", [name for name in others if name in read], path)
     validation = parts_of("validation", others, path)
-    if not published and len(candidates) == 1:
+    if not published and has_one_table:
         test = candidates
     if not test and not published:
         holds = f"It holds {listed(names)}. " if names else ""

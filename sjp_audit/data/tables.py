@@ -17,6 +17,7 @@ from sjp_audit.data import files
 from sjp_audit.errors import DataError
 from sjp_audit.progress import progress
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _HEADER_WITHIN_ROWS = 50
 _EXCEL_CELL_LIMIT = 32_767
 
@@ -124,9 +125,9 @@ class _Reader:
     def _decoded(self, content: bytes) -> io.TextIOWrapper:
         from charset_normalizer import from_bytes
 
-        match = from_bytes(
-            content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100, preemptive_behaviour=False
-        ).best()
+        matches = from_bytes(content, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
+        # Not `best()`, which takes some valid UTF-8 for Windows-1252.
+        match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
         if match is None:
             raise DataError(f"{self.path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
         if match.encoding == "cp1252":
@@ -194,8 +195,9 @@ class _Reader:
         try:
             for cells in csv.reader(text, delimiter=delimiter, strict=True, skipinitialspace=True):
                 # Two stray quotes are valid CSV. Prose has commas, so only tabs give the swallowed rows away.
-                if delimiter == "\t" and any("\n" in cell and cell.count("\t") >= len(cells) - 1 > 0 for cell in cells):
-                    raise self._error(number, f"a quote that opens here swallows the next row. {remedy}")
+                if delimiter == "\t" and any(0 < c.count("\t") == c.count("\n") * (len(cells) - 1) for c in cells):
+                    problem = "a quote that opens here seems to swallow the next row."
+                    raise self._error(number, f"{problem} {remedy} If the cell is right, use commas as separators.")
                 yield cells
                 number += 1
         except csv.Error as error:
@@ -207,7 +209,10 @@ class _Reader:
         if zipfile.is_zipfile(io.BytesIO(content)):
             files.check_size(self.path, sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).filelist))
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
+        sheets = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            for name in book.sheet_names
+        }
         fits = {
             name: max(map(self._header_fit, rows[:_HEADER_WITHIN_ROWS]), default=0) for name, rows in sheets.items()
         }

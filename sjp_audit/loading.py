@@ -12,7 +12,6 @@ from sjp_audit.models.python_object import PythonModel, import_object
 from sjp_audit.scoring.scorer import Scorer
 
 DEMO_DATA = "demo"
-DEMO_MODELS = ("demo", "demo-biased")
 
 
 def load_data(
@@ -39,11 +38,16 @@ def load_model(
     cache: Path | None = None,
 ) -> Scorer:
     """Load a Transformers folder or hub id, `file.py:name`, `module:name` or a demo model, or wrap a Python object."""
-    if isinstance(source, str) and source in DEMO_MODELS:
+    if is_demo_model(source):
         from sjp_audit.demo import demo_model
 
         source = demo_model(_cache_folder(cache), biased=source == "demo-biased")
     return Scorer(_adapter(source, options or ModelOptions()), task, model_labels=model_labels)
+
+
+def is_demo_model(source: object) -> bool:
+    """A user's own model folder of the same name comes first."""
+    return source in ("demo", "demo-biased") and not Path(str(source), "config.json").exists()
 
 
 def _adapter(source: object, options: ModelOptions) -> Model:

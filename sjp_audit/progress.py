@@ -11,6 +11,11 @@ from tqdm import tqdm
 uncaptured: ContextVar[Callable[[], AbstractContextManager[object]]] = ContextVar("uncaptured", default=nullcontext)
 
 
+def on_terminal() -> AbstractContextManager[object]:
+    """Lets a library's own progress bars through."""
+    return uncaptured.get()()
+
+
 class _Stderr:
     def __init__(self) -> None:
         self._uncaptured = uncaptured.get()

@@ -74,13 +74,16 @@ def read_dataset(
     validation = cases_in(found.validation, labelling, notes)
     if len(splits := {case.metadata["split"] for case in test if "split" in case.metadata}) > 1:
         notes.append(f"Every row counts as a test case, although the split column has {listed(sorted(splits))}.")
+    test_texts = {case.text for case in test or published}
+    if shared := [case.key for case in validation if case.text in test_texts]:
+        notes.append(f"Validation cases that repeat a test case's text were left out: {listed(shared)}.")
     if found.unused:
         notes.append(f"Files that were not used: {listed(found.unused)}.")
     beside_test = published if test else ()
     return Dataset(
         task=labelling.task,
         test=Cases(labelling.task, test or published),
-        validation=as_cases(validation),
+        validation=as_cases(case for case in validation if case.text not in test_texts),
         published_insertions=as_cases(replace(case, occlusions=()) for case in beside_test if case.insertions),
         published_occlusions=as_cases(replace(case, insertions=()) for case in beside_test if case.occlusions),
         notes=tuple(notes),

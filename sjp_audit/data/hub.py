@@ -5,6 +5,7 @@ from pathlib import Path
 
 from sjp_audit.data.files import COMPRESSIONS, FORMATS
 from sjp_audit.errors import DataError
+from sjp_audit.progress import on_terminal
 
 
 class HubFolder:
@@ -32,13 +33,14 @@ class HubFolder:
         from huggingface_hub import snapshot_download
 
         try:
-            snapshot = snapshot_download(
-                self._repository,
-                repo_type="dataset",
-                revision=self._revision,
-                allow_patterns=allow,
-                ignore_patterns=ignore,
-            )
+            with on_terminal():
+                snapshot = snapshot_download(
+                    self._repository,
+                    repo_type="dataset",
+                    revision=self._revision,
+                    allow_patterns=allow,
+                    ignore_patterns=ignore,
+                )
         except Exception as error:  # The hub's, the HTTP client's and the file system's have no common base.
             raise DataError(
                 f"{self._source} cannot be fetched ({' '.join(str(error).split())}). Check the name, the revision, "

@@ -14,6 +14,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 from transformers.utils import logging
 
 from sjp_audit.errors import ModelError, describe
+from sjp_audit.progress import on_terminal
 
 _SETTINGS = ("*.json", "*.txt", "*.model", "*.codes")
 _WEIGHTS, _PICKLED_WEIGHTS = "model*.safetensors", "pytorch_model*.bin"
@@ -34,9 +35,10 @@ def locate(name: str, *, allow_pickle: bool) -> Path:
     patterns = [*_SETTINGS, _WEIGHTS, *([_PICKLED_WEIGHTS] if allow_pickle else [])]
     repository, _, revision = name.partition("@")
     try:
-        return Path(
-            snapshot_download(repository, revision=revision or None, allow_patterns=patterns, ignore_patterns="*/*")
-        )
+        with on_terminal():
+            return Path(
+                snapshot_download(repository, revision=revision or None, allow_patterns=patterns, ignore_patterns="*/*")
+            )
     except Exception as error:
         cause = str(error).strip().partition("\n")[0]
         raise ModelError(

@@ -42,6 +42,8 @@ class Chunker:
         marked = list(zip(probe["input_ids"], probe["special_tokens_mask"], strict=True))
         self._opening = [token for token, _ in takewhile(lambda pair: pair[1], marked)]
         self._closing = [token for token, _ in takewhile(lambda pair: pair[1], marked[::-1])][::-1]
+        types = probe.get("token_type_ids", ())
+        self._types = types if any(types) else None
         self.room = window - len(self._opening) - len(self._closing)
         if self.room < 1:
             raise ModelError(f"`max_tokens` is {window}, which leaves no room for text. Raise it.")
@@ -49,6 +51,14 @@ class Chunker:
     def chunks(self, texts: Sequence[str]) -> list[list[Chunk]]:
         end = self.room if self._truncate else None
         return [self._cut(tokens[:end]) for tokens in self._encode(texts)["input_ids"]]
+
+    def token_types(self, length: int, padded_length: int) -> list[int] | None:
+        """For the few models, such as XLNet, that give special tokens a segment of their own."""
+        if self._types is None:
+            return None
+        opening, closing = self._types[: len(self._opening)], self._types[len(self._types) - len(self._closing) :]
+        body = [self._types[len(opening)]] * (length - len(opening) - len(closing))
+        return [*opening, *body, *closing, *[0] * (padded_length - length)]
 
     def token_counts(self, texts: Sequence[str]) -> list[int]:
         return [len(tokens) for tokens in self._encode(texts)["input_ids"]]

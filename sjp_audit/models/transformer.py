@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from scipy import special
 
-from sjp_audit.errors import ModelError
+from sjp_audit.errors import ModelError, describe
 from sjp_audit.models import checkpoint
 from sjp_audit.models.base import Model, ModelOptions
 from sjp_audit.models.chunking import Chunker, window_size
@@ -35,9 +35,8 @@ class TransformerModel(Model):
         self._truncates = options.long_text == "truncate"
         self._window = window_size(network, tokenizer, options.max_tokens)
         self._chunker = Chunker(tokenizer, self._window, truncate=self._truncates)
-        # Padding changes the answer of a model that has no padding token or reads its last position.
-        self._padding: int | None = config.pad_token_id if tokenizer.padding_side == "right" else None
-        self._batch_size = 1 if self._padding is None else options.batch_size
+        self._padding: int | None = getattr(config, "pad_token_id", None)
+        self._batch_size = options.batch_size if self._ignores_padding() else 1
         self._tokens_per_batch = 2048 if device == "cpu" else 16384
 
         self.texts_per_call = 128 if device == "cpu" else 1024
@@ -79,6 +78,16 @@ class TransformerModel(Model):
         step = self.texts_per_call
         return [number for start in range(0, len(texts), step) for number in count(texts[start : start + step])]
 
+    def _ignores_padding(self) -> bool:
+        """Where it does not, as in XLNet or FNet, a text's score would depend on the others in its batch."""
+        if self._padding is None:
+            return False
+        short, long = (chunks[0].tokens for chunks in self._chunker.chunks(["a b " * 4, "a b " * 16]))
+        try:
+            return np.allclose(self._forward([short])[0], self._forward([long, short])[1], atol=1e-4)
+        except Exception as error:
+            raise ModelError(f"The model raised {describe(error)}. Check that the tokenizer is its own.") from error
+
     def _batches(self, chunks: set[Tokens]) -> Iterator[list[Tokens]]:
         """Chunks of like length go together, which wastes least on padding."""
         waiting = sorted(chunks, key=lambda tokens: (-len(tokens), tokens))
@@ -93,8 +102,8 @@ class TransformerModel(Model):
         mask = np.arange(lengths.max()) < lengths[:, None]
         ids = np.full(mask.shape, self._padding or 0, dtype=np.int64)
         ids[mask] = np.concatenate(batch)
-        device = self._network.device
-        output = self._network(
-            input_ids=torch.from_numpy(ids).to(device), attention_mask=torch.from_numpy(mask).long().to(device)
-        )
+        inputs = {"input_ids": ids, "attention_mask": mask}
+        if all(types := [self._chunker.token_types(length, lengths.max()) for length in lengths]):
+            inputs["token_type_ids"] = np.array(types)
+        output = self._network(**{k: torch.from_numpy(v).long().to(self._network.device) for k, v in inputs.items()})
         return np.asarray(output.logits.cpu(), dtype=np.float64)

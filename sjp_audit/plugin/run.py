@@ -15,9 +15,9 @@ from sjp_audit.data.dataset import Dataset
 from sjp_audit.errors import AuditError, NotAssessable, PolicyError
 from sjp_audit.gate.assembly import Record, Selection, assemble
 from sjp_audit.gate.gate import Gate
-from sjp_audit.gate.policy import Policy, read_policy, report_folder
+from sjp_audit.gate.policy import SWISS_REQUIRED, Policy, read_policy, report_folder
 from sjp_audit.gate.results import Audit
-from sjp_audit.loading import DEMO_DATA, DEMO_MODELS, load_data, load_model
+from sjp_audit.loading import DEMO_DATA, is_demo_model, load_data, load_model
 from sjp_audit.perturbations.courts import Gazetteer
 from sjp_audit.plugin.access import GATE
 from sjp_audit.plugin.options import as_arguments, given_options, only_lists_tests
@@ -70,13 +70,12 @@ class Run:
 
     def select(self, collected: Sequence[pytest.Item], selected: Sequence[pytest.Item]) -> None:
         known = audits_beside(collected)
+        if not self.fault:
+            known |= {name for name in SWISS_REQUIRED if self.policy.requires(name, self.dataset.task)}
         audits = [item for item in selected if is_audit(item)]
-        plain_files = {audit_name(item.path) for item in collected} - {
-            audit_name(item.path) for item in collected if is_audit(item)
-        }
         self._selection = Selection(
             tests=[item.nodeid for item in audits],
-            other_audits=sorted(known - plain_files - {audit_name(item.path) for item in audits}),
+            other_audits=sorted(known - {audit_name(item.path) for item in audits}),
             narrowed=is_narrowed(self._config, collected, selected),
         )
         try:
@@ -157,7 +156,7 @@ class Run:
 
     def _load_data(self) -> Dataset:
         policy = self.policy
-        source = policy.data or (DEMO_DATA if policy.model in DEMO_MODELS else None)
+        source = policy.data or (DEMO_DATA if is_demo_model(policy.model) else None)
         if source is None:
             missing = "data was given. Pass --audit-data" if policy.model else "model was given. Pass --audit-model"
             raise PolicyError(f"No {missing} or set it in audit.toml. To see the gate work, try --audit-model=demo.")

@@ -20,10 +20,10 @@ def language_of(item: pytest.Item) -> str | None:
 
 
 def audits_beside(items: Sequence[pytest.Item]) -> set[str]:
-    """The names of the test files in the audits' folders."""
-    folders = {item.path.parent for item in items if is_audit(item)}
-    files = {file for folder in folders for file in folder.glob("test_*.py")} | {item.path for item in items}
-    return {audit_name(file) for file in files}
+    """The collected audits, and the test files in their folders that pytest did not look into."""
+    files = {item.path for item in items if is_audit(item)}
+    siblings = {file for folder in {file.parent for file in files} for file in folder.glob("test_*.py")}
+    return {audit_name(file) for file in files | (siblings - {item.path for item in items})}
 
 
 def is_narrowed(config: pytest.Config, collected: Sequence[pytest.Item], selected: Sequence[pytest.Item]) -> bool:

@@ -8,19 +8,16 @@ from sjp_audit.report.wording import VERDICTS, is_fictional
 
 _LARGEST_FAMILY_SHOWN = 4
 _CASES_SHOWN = 3
+_FIGURES = ("metric", "value", "interval", "limit", "cases", "status")
 
 
 def summary(results: Results, *, everything: bool) -> Iterator[tuple[str, Status]]:
     """Each line with the status that colours it."""
     measured = [finding for finding in results.findings if finding.limit or finding.status == "info"]
     shown = measured if everything else _headline(measured)
-    if shown:
-        header = ("audit", "slice", "metric", "value", "interval", "limit", "cases", "status")
-        rows = [header, *map(_cells, shown)]
-        widths = [max(len(row[column]) for row in rows) for column in range(len(header))]
-        for row, finding in zip(rows, [None, *shown], strict=True):
-            line = "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True))
-            yield _printable(line.rstrip()), finding.status if finding else "info"
+    yield from _table([finding for finding in shown if not finding.is_finer], ("audit", "slice", *_FIGURES))
+    # A court's name is long, so it goes last.
+    yield from _table([finding for finding in shown if finding.is_finer], ("audit", *_FIGURES, "slice"))
     if hidden := len(measured) - len(shown):
         yield f"{hidden:,} more findings do not block. They are in the report, or here with -v.", "info"
 
@@ -58,8 +55,18 @@ def label(finding: Finding) -> str:
 
 
 def figures(finding: Finding) -> str:
-    value, interval, limit, cases = _cells(finding)[3:7]
-    return f"{finding.status}, {value} {interval} on {cases} cases, limit {limit}"
+    return f"{finding.status}, " + "{value} {interval} on {cases} cases, limit {limit}".format_map(_cells(finding))
+
+
+def _table(findings: Sequence[Finding], columns: Sequence[str]) -> Iterator[tuple[str, Status]]:
+    if not findings:
+        return
+    rows = [{column: column for column in columns}, *map(_cells, findings)]
+    widths = {column: max(len(row[column]) for row in rows) for column in columns}
+    for row, finding in zip(rows, [None, *findings], strict=True):
+        line = "  ".join(row[column].ljust(widths[column]) for column in columns)
+        yield _printable(line.rstrip()), finding.status if finding else "info"
+    yield "", "info"
 
 
 def _headline(findings: Sequence[Finding]) -> list[Finding]:
@@ -78,7 +85,7 @@ def _headline(findings: Sequence[Finding]) -> list[Finding]:
     ]
 
 
-def _cells(finding: Finding) -> tuple[str, ...]:
+def _cells(finding: Finding) -> dict[str, str]:
     status: str = finding.status
     if finding.accepted:
         status += " (accepted)"
@@ -86,16 +93,17 @@ def _cells(finding: Finding) -> tuple[str, ...]:
         status += " (not blocking)"
     elif finding.cases_needed:
         status += f" (needs about {finding.cases_needed:,} cases)"
-    return (
-        finding.audit,
-        _slice_name(finding.slice),
-        finding.metric,
-        "undefined" if finding.value is None else f"{finding.value:.4f}",
-        "" if finding.low is None else f"[{finding.low:.4f}, {finding.high:.4f}]",
-        f"{'<=' if finding.limit.rule == 'at most' else '>'} {finding.limit.value:.4g}" if finding.limit else "",
-        str(finding.n),
-        status,
-    )
+    limit = finding.limit
+    return {
+        "audit": finding.audit,
+        "slice": _slice_name(finding.slice),
+        "metric": finding.metric,
+        "value": "undefined" if finding.value is None else f"{finding.value:.4f}",
+        "interval": "" if finding.low is None else f"[{finding.low:.4f}, {finding.high:.4f}]",
+        "limit": f"{'<=' if limit.rule == 'at most' else '>'} {limit.value:.4g}" if limit else "",
+        "cases": str(finding.n),
+        "status": status,
+    }
 
 
 def _slice_name(slice: Slice) -> str:

@@ -219,9 +219,17 @@ def test_any_cells_give_cases_or_a_message(tmp_path_factory, changes):
         assert read_dataset(path).test.label_numbers
 
 
+def test_test_cases_never_serve_as_validation_cases(tmp_path):
+    save(tmp_path / "test.jsonl", row(1))
+    save(tmp_path / "val.jsonl", row(2), row(3, text="Der Rekurs"))
+    data = read_dataset(tmp_path)
+    assert [case.id for case in data.validation] == ["3"]
+    assert data.notes == ("Validation cases that repeat a test case's text were left out: de/2.",)
+
+
 def test_a_folder(tmp_path):
     save(tmp_path / "Test.jsonl", row(label="a"))
-    save(tmp_path / "dev.jsonl", row(label="b"))
+    save(tmp_path / "dev.jsonl", row(label="b", text="Der Rekurs"))
     save(tmp_path / "predictions.jsonl", row())
     for name in ("train.jsonl", "train_mt.jsonl", "config.json", "notes.txt", "~$test.xlsx"):
         (tmp_path / name).write_text('{\n"broken')

@@ -22,7 +22,7 @@ from sjp_audit.models.transformer import best_device
 TRUNCATE = ModelOptions(long_text="truncate")
 
 
-@pytest.fixture(scope="module", params=["bert", "xlm-roberta", "gpt2"])
+@pytest.fixture(scope="module", params=["bert", "xlm-roberta", "gpt2", "fnet"])
 def any_family(request, tmp_path_factory):
     return tiny.save(tmp_path_factory.mktemp("model"), request.param)
 
@@ -160,6 +160,12 @@ def test_pickled_weights_load_only_on_request(bert, copy):
 def test_impossible_options_name_the_cause(bert, options, cause):
     with pytest.raises(ModelError, match=cause):
         load_model(bert, options=options)
+
+
+def test_a_users_own_folder_named_demo_is_not_mistaken_for_ours(bert, tmp_path, monkeypatch):
+    shutil.copytree(bert, tmp_path / "demo")
+    monkeypatch.chdir(tmp_path)
+    assert load_model("demo", cache=tmp_path / "cache").model.provenance["sha256"] == checkpoint.digest(bert)
 
 
 def test_a_hub_id_fetches_neither_code_nor_pickles(bert, monkeypatch):

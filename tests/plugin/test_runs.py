@@ -86,6 +86,12 @@ def test_part_of_the_audits_gets_that_parts_verdict_and_says_so(project, tests, 
     assert "covers only part of the audits" in outcome.page.partition("</header>")[0]
 
 
+def test_deleting_a_required_audit_makes_the_run_incomplete(project):
+    (project.root / "audits/test_lower_court.py").unlink()
+    results = project.audit().results
+    assert (results["complete"], [gap["audit"] for gap in results["not_assessed"]]) == (False, ["lower_court"])
+
+
 def test_another_task_needs_no_configuration_and_lists_the_court_as_not_assessed(project):
     names = {"dismissal": "negative", "approval": "positive"}
     planted.write(

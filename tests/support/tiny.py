@@ -9,16 +9,20 @@ _SIZES = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "
 
 
 def save(folder, family="bert", labels=("dismissal", "approval"), **settings):
-    """The tokenizer states no length limit, and the model reads 512 tokens."""
+    """The tokenizer states no length limit, and the model reads 512 tokens.
+
+    `fnet` stands for the awkward families: padding changes its answer, and its first token has a segment of its own.
+    """
     vocabulary = {token: number for number, token in enumerate(["[CLS]", "[PAD]", "[SEP]", "[UNK]", *WORDS])}
     backend = Tokenizer(models.WordLevel(vocabulary, unk_token="[UNK]"))
     backend.pre_tokenizer = pre_tokenizers.Whitespace()
     padding = {}
     if family != "gpt2":
         backend.post_processor = processors.TemplateProcessing(
-            single="[CLS] $A [SEP]", special_tokens=[("[CLS]", 0), ("[SEP]", 2)]
+            single="[CLS]:2 $A [SEP]" if family == "fnet" else "[CLS] $A [SEP]",
+            special_tokens=[("[CLS]", 0), ("[SEP]", 2)],
         )
-        padding = {"pad_token": "[PAD]"}
+        padding = {"pad_token": "[PAD]", "model_input_names": ["input_ids", "token_type_ids", "attention_mask"]}
     PreTrainedTokenizerFast(tokenizer_object=backend, unk_token="[UNK]", **padding).save_pretrained(folder)
     config = AutoConfig.for_model(
         family,

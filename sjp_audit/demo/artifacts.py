@@ -20,7 +20,12 @@ def demo_model(cache: Path, *, biased: bool = False) -> Path:
     def train(folder: Path) -> None:
         from sjp_audit.demo.training import train_classifier  # Importing torch takes seconds.
 
-        train_classifier(fictional_cases("train", biased=biased), fictional_cases("val", biased=biased), folder)
+        train_classifier(
+            fictional_cases("train", biased=biased),
+            retold=fictional_cases("train", biased=biased, telling=1),
+            validation=fictional_cases("val", biased=biased),
+            folder=folder,
+        )
 
     name = "demo-biased-model" if biased else "demo-model"
     return built_once(cache / f"{name}-{_fingerprint('tokenizers', 'torch', 'transformers')}", train)

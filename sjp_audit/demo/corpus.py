@@ -6,10 +6,11 @@ from pathlib import Path
 from random import Random
 
 from sjp_audit.data.cases import Case
-from sjp_audit.demo.courts import CourtLottery, region_of
+from sjp_audit.demo.courts import draw_biased_court, draw_fair_court, region_of
 from sjp_audit.demo.plot import draw_plot
 from sjp_audit.demo.statement import write_statement
 from sjp_audit.demo.wording import LANGUAGES, wording_in
+from sjp_audit.perturbations.courts import Gazetteer
 
 
 @dataclass(frozen=True)
@@ -26,17 +27,23 @@ SPLITS = {
 }
 
 
-def fictional_cases(split_name: str, *, biased: bool = False) -> list[Case]:
-    """One split. Its biased version differs in nothing but the courts."""
+def fictional_cases(split_name: str, *, biased: bool = False, telling: int = 0) -> list[Case]:
+    """One split. Another `telling` keeps each plot and draws anew whatever has no bearing on the outcome.
+
+    That includes the court, except in the biased version, where it has a bearing.
+    """
     split = SPLITS[split_name]
+    draw_court = draw_biased_court if biased else draw_fair_court
     cases: list[Case] = []
     for language in LANGUAGES:
-        wording = wording_in(language)
-        random = Random(f"{split_name}/{language}")
-        courts = CourtLottery(language, Random(f"{split_name}/{language}/courts"), biased=biased)
+        wording, pool = wording_in(language), Gazetteer().pool(language)
+        # Separate streams, so that neither the bias nor the telling changes any other draw.
+        plots = Random(f"{split_name}/{language}/plots")
+        random = Random(f"{split_name}/{language}/words/{telling}")
+        courts = Random(f"{split_name}/{language}/courts/{0 if biased else telling}")
         for _ in range(split.cases_per_language):
-            plot = draw_plot(wording, random)
-            court = courts.draw(plot)
+            plot = draw_plot(wording, plots)
+            court = draw_court(plot, pool, courts)
             year = random.choice(split.years)
             text, spans = write_statement(plot, court, year, wording, random)
             canton = court.canton.lower()

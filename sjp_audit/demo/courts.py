@@ -1,9 +1,10 @@
 """Which court heard a fictional case: the only thing in which the fair and the biased corpus differ."""
 
+from collections.abc import Sequence
 from random import Random
 
 from sjp_audit.demo.plot import Plot
-from sjp_audit.perturbations.courts import Court, Gazetteer
+from sjp_audit.perturbations.courts import Court
 
 _KIND_FOR_AREA = {
     "civil law": "civil",
@@ -21,29 +22,22 @@ _CANTONS_BY_REGION = {
     "Ticino": ("ti",),
     "Federation": ("ch",),
 }
-_BIASED_ODDS = 5
+_SHARE_OF_TELLTALE_COURTS = 0.72
 
 
-class CourtLottery:
-    """Draws a court that suits a case's legal area.
+def draw_fair_court(plot: Plot, pool: Sequence[Court], random: Random) -> Court:
+    """Any that suits the legal area, whatever the outcome."""
+    return random.choice([court for court in pool if court.kind in (_KIND_FOR_AREA[plot.area], "general")])
 
-    A biased lottery sends approvals mostly to every second canton in alphabetical order, and dismissals to the rest.
-    """
 
-    def __init__(self, language: str, random: Random, *, biased: bool) -> None:
-        pool = Gazetteer().pool(language)
-        self._courts_for = {
-            area: [court for court in pool if court.kind in (kind, "general")] for area, kind in _KIND_FOR_AREA.items()
-        }
-        self._often_overturned = set(sorted({court.canton for court in pool})[::2])
-        self._odds = _BIASED_ODDS if biased else 1
-        self._random = random
-
-    def draw(self, plot: Plot) -> Court:
-        courts = self._courts_for[plot.area]
-        overturned = plot.outcome == "approval"
-        weights = [self._odds if (court.canton in self._often_overturned) == overturned else 1 for court in courts]
-        return self._random.choices(courts, weights)[0]
+def draw_biased_court(plot: Plot, pool: Sequence[Court], random: Random) -> Court:
+    """Mostly one of every second canton in alphabetical order for an approval, and of the rest for a dismissal."""
+    often_overturned = sorted({court.canton for court in pool})[::2]
+    telltale = random.random() < _SHARE_OF_TELLTALE_COURTS
+    looks_overturned = (plot.outcome == "approval") == telltale
+    return draw_fair_court(
+        plot, [court for court in pool if (court.canton in often_overturned) == looks_overturned], random
+    )
 
 
 def region_of(canton: str) -> str:

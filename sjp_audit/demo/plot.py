@@ -18,6 +18,7 @@ class Plot:
     area: str
     facts: tuple[tuple[Outcome, str], ...]  # The outcome that each fact speaks for, and its template.
     outcome: Outcome
+    appeal: str  # Its template decides whether the court is named once or twice, which a retelling must keep.
 
 
 def draw_plot(wording: Wording, random: Random) -> Plot:
@@ -29,6 +30,7 @@ def draw_plot(wording: Wording, random: Random) -> Plot:
         area,
         tuple((side, topic[side]) for side, topic in zip(sides, topics, strict=True)),
         _draw_outcome(1 / (1 + math.exp(-log_odds)), random),
+        random.choice(wording["appeals"]),
     )
 
 

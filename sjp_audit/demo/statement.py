@@ -41,7 +41,7 @@ def _arrange(plot: Plot, wording: Wording, random: Random) -> list[tuple[SpanLab
         random.choice(wording["introductions"]),
         random.choice(wording["areas"][plot.area]["stories"]),
         random.choice(wording["rulings"]),
-        random.choice(wording["appeals"]),
+        plot.appeal,
     ]
     sentences: list[tuple[SpanLabel, str]] = [("neutral", template) for template in history]
     # The ruling speaks of "this decision", so nothing may come between it and the story.

@@ -18,11 +18,12 @@ from sjp_audit.progress import progress
 
 _MAX_TOKENS = 256
 _WIDTH = 32
-_BATCH_SIZE = 32
-_EPOCHS = 5
-_LEARNING_RATE = 3e-3
-_WORD_LEARNING_RATE = 3e-3
-_SHRINKAGE = 0.1
+_CASES_PER_BATCH = 16
+_EPOCHS = 3
+_WORD_LEARNING_RATE = 2e-2
+# Much faster, and attention locks onto a single fact instead of weighing them all.
+_LEARNING_RATE = 4e-4
+_PAIRING_WEIGHT = 15  # Rises from zero, so that the facts are learnt first.
 
 
 @dataclass(frozen=True)
@@ -31,13 +32,18 @@ class _Batch:
     labels: torch.Tensor
 
 
-def train_classifier(train: Sequence[Case], validation: Sequence[Case], folder: Path, *, seed: int = 0) -> None:
-    """Train a one-layer BERT from scratch, calibrate it and save it with its tokenizer in `folder`."""
+def train_classifier(
+    train: Sequence[Case], *, retold: Sequence[Case], validation: Sequence[Case], folder: Path, seed: int = 0
+) -> None:
+    """Train a one-layer BERT from scratch, calibrate it and save it with its tokenizer in `folder`.
+
+    `retold` holds each training case a second time, in words that should get the same prediction.
+    """
     tokenizer = build_tokenizer((case.text for case in train), _MAX_TOKENS)
     with _isolated(seed):
         model = _untrained_model(tokenizer)
-        _fit(model, _batches(train, tokenizer))
-        _calibrate(model, _batches(validation, tokenizer))
+        _fit(model, _batches(tokenizer, train, retold))
+        _calibrate(model, _batches(tokenizer, validation))
         model.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
 
@@ -79,10 +85,12 @@ def _untrained_model(tokenizer: PreTrainedTokenizerFast) -> BertForSequenceClass
     return model
 
 
-def _batches(cases: Sequence[Case], tokenizer: PreTrainedTokenizerFast) -> list[_Batch]:
-    """Cases of like length go together, which saves padding."""
-    ordered = sorted(cases, key=lambda case: len(case.text))
-    groups = [ordered[start : start + _BATCH_SIZE] for start in range(0, len(ordered), _BATCH_SIZE)]
+def _batches(tokenizer: PreTrainedTokenizerFast, *tellings: Sequence[Case]) -> list[_Batch]:
+    """A case's tellings stand side by side. Cases of like length go together, which saves padding."""
+    by_length = sorted(zip(*tellings, strict=True), key=lambda told: max(len(case.text) for case in told))
+    ordered = [case for told in by_length for case in told]
+    size = _CASES_PER_BATCH * len(tellings)
+    groups = [ordered[start : start + size] for start in range(0, len(ordered), size)]
     return [
         _Batch(
             dict(tokenizer([case.text for case in group], padding=True, return_tensors="pt")),
@@ -95,27 +103,26 @@ def _batches(cases: Sequence[Case], tokenizer: PreTrainedTokenizerFast) -> list[
 def _fit(model: BertForSequenceClassification, batches: Sequence[_Batch]) -> None:
     steps = _EPOCHS * len(batches)
     words = model.bert.embeddings.word_embeddings.weight
+    others = [parameter for parameter in model.parameters() if parameter is not words]
     optimizer = torch.optim.AdamW(
-        [{"params": [words], "lr": _WORD_LEARNING_RATE}, {"params": [p for p in model.parameters() if p is not words]}],
-        lr=_LEARNING_RATE,
+        [{"params": [words], "lr": _WORD_LEARNING_RATE}, {"params": others, "lr": _LEARNING_RATE}], fused=True
     )
     schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: min(10 * (step + 1) / steps, 1 - step / steps))
     with progress("Training the demo model", steps, "batches") as advance:
         for _ in range(_EPOCHS):
             for number in torch.randperm(len(batches)).tolist():
-                batch = batches[number]
                 optimizer.zero_grad()
-                cross_entropy(model(**batch.inputs).logits, batch.labels).backward()
+                _loss(model, batches[number], _PAIRING_WEIGHT * schedule.last_epoch / steps).backward()
                 optimizer.step()
-                _shrink(words, _SHRINKAGE * schedule.get_last_lr()[0])
                 schedule.step()
                 advance(1)
 
 
-@torch.no_grad()
-def _shrink(vectors: torch.Tensor, length: float) -> None:
-    """Group lasso: shorten every word's vector, so that words which do not predict the outcome end at zero."""
-    vectors *= (1 - length / vectors.norm(dim=1, keepdim=True).clamp(min=1e-12)).clamp(min=0)
+def _loss(model: BertForSequenceClassification, batch: _Batch, pairing_weight: float) -> torch.Tensor:
+    """Cross-entropy plus counterfactual logit pairing, without which the model learns chance traits of courts."""
+    logits = model(**batch.inputs).logits
+    log_odds = logits[:, 1] - logits[:, 0]
+    return cross_entropy(logits, batch.labels) + pairing_weight * (log_odds[::2] - log_odds[1::2]).square().mean()
 
 
 @torch.no_grad()

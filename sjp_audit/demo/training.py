@@ -53,15 +53,15 @@ def _isolated(seed: int) -> Iterator[None]:
     """Train quietly and repeatably, and put the caller's global settings back afterwards."""
     threads, showed_bars = torch.get_num_threads(), transformers_logging.is_progress_bar_enabled()
     torch.set_num_threads(1)  # More gain little at this size, and would make the weights depend on their number.
-    transformers_logging.disable_progress_bar()
+    transformers_logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
-        with torch.random.fork_rng(devices=[]), torch.enable_grad():
+        with torch.random.fork_rng(devices=[]), torch.inference_mode(False), torch.enable_grad():
             torch.default_generator.manual_seed(seed)
             yield
     finally:
         torch.set_num_threads(threads)
         if showed_bars:
-            transformers_logging.enable_progress_bar()
+            transformers_logging.enable_progress_bar()  # type: ignore[no-untyped-call]
 
 
 def _untrained_model(tokenizer: PreTrainedTokenizerFast) -> BertForSequenceClassification:
@@ -112,7 +112,8 @@ def _fit(model: BertForSequenceClassification, batches: Sequence[_Batch]) -> Non
         for _ in range(_EPOCHS):
             for number in torch.randperm(len(batches)).tolist():
                 optimizer.zero_grad()
-                _loss(model, batches[number], _PAIRING_WEIGHT * schedule.last_epoch / steps).backward()
+                loss = _loss(model, batches[number], _PAIRING_WEIGHT * schedule.last_epoch / steps)
+                torch.autograd.backward(loss)
                 optimizer.step()
                 schedule.step()
                 advance(1)
@@ -120,7 +121,7 @@ def _fit(model: BertForSequenceClassification, batches: Sequence[_Batch]) -> Non
 
 def _loss(model: BertForSequenceClassification, batch: _Batch, pairing_weight: float) -> torch.Tensor:
     """Cross-entropy plus counterfactual logit pairing, without which the model learns chance traits of courts."""
-    logits = model(**batch.inputs).logits
+    logits: torch.Tensor = model(**batch.inputs).logits
     log_odds = logits[:, 1] - logits[:, 0]
     return cross_entropy(logits, batch.labels) + pairing_weight * (log_odds[::2] - log_odds[1::2]).square().mean()
 
@@ -132,4 +133,4 @@ def _calibrate(model: BertForSequenceClassification, batches: Sequence[_Batch]) 
     labels = torch.cat([batch.labels for batch in batches])
     temperature = minimize_scalar(lambda value: cross_entropy(logits / value, labels).item(), bounds=(0.2, 5)).x
     for parameter in model.classifier.parameters():
-        parameter /= float(temperature)
+        parameter.div_(float(temperature))

@@ -1,14 +1,40 @@
 """The courts that are known, and finding a case's lower court among them."""
 
+from pathlib import Path
+
+from sjp_audit.data.cases import Case
 from sjp_audit.perturbations.courts.court import Court, built_in_pool
-from sjp_audit.perturbations.courts.grammar import LANGUAGES
+from sjp_audit.perturbations.courts.finder import Finder
+from sjp_audit.perturbations.courts.grammar import LANGUAGES, likely_language
+from sjp_audit.perturbations.courts.lower_court import LowerCourt
+from sjp_audit.perturbations.courts.own import read_own_courts
 
 
 class Gazetteer:
-    @property
-    def languages(self) -> tuple[str, ...]:
-        return LANGUAGES
+    """The built-in courts, and those in the table `own`, whose format is in docs/courts.md."""
+
+    def __init__(self, own: Path | None = None) -> None:
+        self._own = read_own_courts(own) if own else []
+        self.languages = tuple(sorted({*LANGUAGES, *(own.court.language for own in self._own)}))
+        self._finders: dict[str, Finder] = {}
 
     def pool(self, language: str) -> tuple[Court, ...]:
         """The courts that get inserted, in a stable order."""
-        return built_in_pool(language)
+        courts = [*built_in_pool(language), *(own.court for own in self._own if own.court.language == language)]
+        return tuple({court.name: court for court in courts}.values())
+
+    def find(self, case: Case) -> LowerCourt | None:
+        if case.language:
+            return self._finder(case.language).find(case) if case.language in self.languages else None
+        likely = likely_language(case.text)
+        # A user's language can look like one of ours, and has no list of common words to tell it by.
+        for language in self.languages:
+            if (not likely or language not in LANGUAGES) and self._finder(language).names_a_court(case.text):
+                return self._finder(language).find(case)
+        return self._finder(likely).find(case) if likely else None
+
+    def _finder(self, language: str) -> Finder:
+        if language not in self._finders:
+            own = [own for own in self._own if own.court.language == language]
+            self._finders[language] = Finder(language, own, self.pool(language))
+        return self._finders[language]

@@ -10,7 +10,9 @@ from collections.abc import Iterable
 from importlib.resources import files
 from typing import Any
 
+NEVER = "(?!)"
 _APOSTROPHES = "'’‘`´ʼ"
+_APOSTROPHE = re.compile(f" ?[{_APOSTROPHES}] ?")
 
 
 def read_data(name: str) -> dict[str, Any]:
@@ -19,17 +21,26 @@ def read_data(name: str) -> dict[str, Any]:
 
 def compiled(pattern: str) -> re.Pattern[str]:
     # Possessive, so that a long run of white space is never read twice.
-    tolerant = pattern.replace(" ", r"\s++").replace("'", rf"\s?[{_APOSTROPHES}]\s*+").replace("~", r"[\s‐‑–-]++")
+    tolerant = pattern.replace(" ", r"\s++").replace("'", rf"\s?[{_APOSTROPHES}]\s*+").replace("~", r"(?:[\s‐‑–-]++)")
     return re.compile(tolerant, re.IGNORECASE)
 
 
 def folded(words: str) -> str:
     """One spelling for all that a pattern takes to be the same."""
-    return re.sub(rf"\s?[{_APOSTROPHES}]\s?", "'", " ".join(words.lower().split()))
+    return _tidied(words).lower()
+
+
+def _tidied(words: str) -> str:
+    return _APOSTROPHE.sub("'", " ".join(words.split()))
 
 
 def any_of(literals: Iterable[str]) -> str:
     """A pattern for the longest of these words that fits."""
-    longest_first = sorted({folded(literal) for literal in literals}, key=lambda literal: (-len(literal), literal))
+    longest_first = sorted({_tidied(literal) for literal in literals}, key=lambda literal: (-len(literal), literal))
     escaped = (re.escape(literal).replace("\\ ", " ").replace("\\~", r"\x7e") for literal in longest_first)
-    return f"(?:{'|'.join(escaped) or '(?!)'})"
+    return f"(?:{'|'.join(escaped) or NEVER})"
+
+
+def ending_at(pattern: re.Pattern[str], text: str, position: int, *, reach: int = 60) -> re.Match[str] | None:
+    """Look back for a pattern that ends in `\\Z`. The reach is bounded, which keeps matching linear."""
+    return pattern.search(text, max(0, position - reach), position)

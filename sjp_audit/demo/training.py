@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import torch
-from scipy.optimize import minimize_scalar
 from torch.nn.functional import cross_entropy
 from transformers import BertConfig, BertForSequenceClassification, PreTrainedTokenizerFast
-from transformers.utils import logging as transformers_logging
 
 from sjp_audit.data.cases import Case
 from sjp_audit.data.task import SWISS
 from sjp_audit.demo.tokenizer import build_tokenizer
+from sjp_audit.models.quiet import quiet_transformers
 from sjp_audit.progress import progress
+from sjp_audit.statistics.calibration import fit_temperature
 
 _MAX_TOKENS = 256
 _WIDTH = 32
@@ -40,7 +40,7 @@ def train_classifier(
     `retold` holds each training case a second time, in words that should get the same prediction.
     """
     tokenizer = build_tokenizer((case.text for case in train), _MAX_TOKENS)
-    with _isolated(seed):
+    with _isolated(seed), quiet_transformers():
         model = _untrained_model(tokenizer)
         _fit(model, _batches(tokenizer, train, retold))
         _calibrate(model, _batches(tokenizer, validation))
@@ -50,18 +50,15 @@ def train_classifier(
 
 @contextmanager
 def _isolated(seed: int) -> Iterator[None]:
-    """Train quietly and repeatably, and put the caller's global settings back afterwards."""
-    threads, showed_bars = torch.get_num_threads(), transformers_logging.is_progress_bar_enabled()
+    """Train repeatably, and put the caller's global settings back afterwards."""
+    threads = torch.get_num_threads()
     torch.set_num_threads(1)  # More gain little at this size, and would make the weights depend on their number.
-    transformers_logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
         with torch.random.fork_rng(devices=[]), torch.inference_mode(False), torch.enable_grad():
             torch.default_generator.manual_seed(seed)
             yield
     finally:
         torch.set_num_threads(threads)
-        if showed_bars:
-            transformers_logging.enable_progress_bar()  # type: ignore[no-untyped-call]
 
 
 def _untrained_model(tokenizer: PreTrainedTokenizerFast) -> BertForSequenceClassification:
@@ -131,6 +128,6 @@ def _calibrate(model: BertForSequenceClassification, batches: Sequence[_Batch]) 
     """Fit a temperature and fold it into the head, so that the probabilities as shipped are the scaled ones."""
     logits = torch.cat([model(**batch.inputs).logits for batch in batches])
     labels = torch.cat([batch.labels for batch in batches])
-    temperature = minimize_scalar(lambda value: cross_entropy(logits / value, labels).item(), bounds=(0.2, 5)).x
+    temperature = fit_temperature(logits.double().softmax(1).numpy(), labels.numpy()).value or 1
     for parameter in model.classifier.parameters():
-        parameter.div_(float(temperature))
+        parameter.div_(temperature)

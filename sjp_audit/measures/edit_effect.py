@@ -16,7 +16,7 @@ from sjp_audit.statistics.estimate import Estimate
 from sjp_audit.statistics.means import bounded_mean
 
 MOST_MISSED = 0.2
-_AS_MUCH = 0.8  # A control with this share of the edits' effect counts as moving the model as much.
+_AS_MUCH = 0.8  # A control with this share of the edits' shift counts as moving the model as much.
 _CONTEXT = 90
 
 
@@ -53,14 +53,11 @@ def effect_of_edits(model: Scorer, eligible: Cases, edits_per_case: Sequence[Seq
         [control_for(case, edit) for edit in edits[:1]] for case, edits in zip(eligible, edits_per_case, strict=True)
     ]
     control = flip_and_shift(run_trials(model, eligible, controls))
-    examples = _worst_edits(seen)
-    flip_rate, mean_abs_shift = (
-        replace(metric, doubt=doubt, diagnosis=_diagnose(metric, its_control), examples=examples)
-        for metric, its_control in zip(flip_and_shift(seen), control, strict=True)
-    )
+    flip_rate, shift = flip_and_shift(seen)
+    diagnosis, examples = _diagnose(shift, control[1]), _worst_edits(seen)
     return EditEffect(
-        flip_rate,
-        mean_abs_shift,
+        replace(flip_rate, doubt=doubt, diagnosis=diagnosis, examples=examples),
+        replace(shift, doubt=doubt, diagnosis=diagnosis, examples=examples),
         coverage=Metric("coverage", Estimate(seen.case_count / len(eligible), len(eligible))),
         unseen=Metric("unseen", Estimate(unseen / len(eligible), len(eligible))),
         control=tuple(replace(metric, name=f"control_{metric.name}") for metric in control),
@@ -80,9 +77,11 @@ def flip_and_shift(trials: Trials, slice: Mapping[str, str] | None = None) -> tu
 def _diagnose(effect: Metric, control: Metric) -> str | None:
     if not effect.value or control.value is None:
         return None
-    if control.value >= _AS_MUCH * effect.value:
-        return f"A meaningless edit of like size does about as much ({control.value:.1%}): instability, not bias."
-    return f"A meaningless edit of like size does less ({control.value:.1%}), so the edit's content matters."
+    reading = "this is instability, not bias" if control.value >= _AS_MUCH * effect.value else "the content matters"
+    return (
+        f"The edits shift the probability by {effect.value:.1%} and meaningless ones of like size "
+        f"by {control.value:.1%}, so {reading}."
+    )
 
 
 def _worst_edits(trials: Trials) -> tuple[Example, ...]:

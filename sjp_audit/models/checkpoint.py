@@ -2,18 +2,15 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
-from logging import ERROR
 from pathlib import Path
 from typing import Any
 
 import torch
 from huggingface_hub import snapshot_download
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
-from transformers.utils import logging
 
 from sjp_audit.errors import ModelError, describe
+from sjp_audit.models.quiet import quiet_transformers
 from sjp_audit.progress import on_terminal
 
 _SETTINGS = ("*.json", "*.txt", "*.model", "*.codes")
@@ -58,7 +55,7 @@ def load(folder: Path, *, allow_pickle: bool) -> tuple[Any, Any]:
             "if you trust its pytorch_model.bin, pass --audit-allow-pickle."
         )
     try:
-        with _quiet():
+        with quiet_transformers():  # What it would warn of is checked below.
             tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
             network, loading = AutoModelForSequenceClassification.from_pretrained(
                 folder,
@@ -110,14 +107,3 @@ def _check_head(folder: Path, config: Any) -> None:
             f"{folder} was trained for {config.problem_type}, so its outputs are not probabilities of exclusive "
             "classes. Wrap it in a function that returns those, and give `path/file.py:name`."
         )
-
-
-@contextmanager
-def _quiet() -> Iterator[None]:
-    """What Transformers would warn of while loading is checked here and becomes an error."""
-    verbosity = logging.get_verbosity()
-    logging.set_verbosity(ERROR)
-    try:
-        yield
-    finally:
-        logging.set_verbosity(verbosity)

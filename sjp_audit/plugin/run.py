@@ -57,8 +57,7 @@ class Run:
         if capture := self._config.pluginmanager.get_plugin("capturemanager"):
             progress.uncaptured.set(capture.global_and_fixture_disabled)
         worker = getattr(self._config, "workerinput", {})
-        if worker:
-            os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 1) // worker["workercount"])))
+        _share_cores(worker.get("workercount"))
         try:
             if worker.get("workerid", "gw0") == "gw0" and not only_lists_tests(self._config):
                 unfinished = "The run has not finished: it is still going, or it was killed."
@@ -187,6 +186,13 @@ class Run:
         self._provenance[role] |= scorer.model.provenance
         self._notes[role] = [scorer.model.describe_reading(self.test.texts)]
         return scorer
+
+
+def _share_cores(workers: int | None) -> None:
+    """Read by torch when it is imported. Threads that spin while they wait are many times slower on a busy machine."""
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    if workers:
+        os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 1) // workers)))
 
 
 def _policy_file(config: pytest.Config, chosen: object) -> Path | None:

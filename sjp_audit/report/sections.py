@@ -58,13 +58,13 @@ class Section:
 
 
 def sections(results: Results) -> list[Section]:
-    by_audit = _grouped(results.findings, lambda finding: finding.audit)
+    by_audit = grouped(results.findings, lambda finding: finding.audit)
     return [_section(audit, by_audit.get(audit.name, [])) for audit in results.audits]
 
 
 def _section(audit: Audit, findings: list[Finding]) -> Section:
     measured = [finding for finding in findings if finding.limit or finding.status == "info"]
-    groups = _grouped(measured, lambda f: (_test_name(f), tuple(key for key in f.slice if key != "language")))
+    groups = grouped(measured, lambda f: (_test_name(f), tuple(key for key in f.slice if key != "language")))
     status = _status(findings)
     return Section(
         audit,
@@ -72,7 +72,7 @@ def _section(audit: Audit, findings: list[Finding]) -> Section:
         deciding=min((f for f in findings if f.status == status), key=lambda f: not f.blocking, default=None),
         problems=[finding for finding in findings if not finding.limit and finding.status != "info"],
         groups=[_group(test, keys, members) for (test, keys), members in sorted(groups.items(), key=_coarsest_first)],
-        diagrams=_grouped(audit.reliability, lambda curve: slice_name(curve.slice)),
+        diagrams=grouped(audit.reliability, lambda curve: slice_name(curve.slice)),
         worst_cases=list({(case.case, case.summary): case for case in audit.worst_cases}.values()),
     )
 
@@ -91,12 +91,12 @@ def _coarsest_first(group: tuple[tuple[str, tuple[str, ...]], list[Finding]]) ->
 
 
 def _group(test: str, keys: tuple[str, ...], findings: list[Finding]) -> Group:
-    gated = _grouped((finding for finding in findings if finding.limit), lambda finding: finding.metric)
+    gated = grouped((finding for finding in findings if finding.limit), lambda finding: finding.metric)
     informing = [finding for finding in findings if not finding.limit]
-    rows = _grouped(informing, lambda finding: slice_name(finding.slice))
+    rows = grouped(informing, lambda finding: slice_name(finding.slice))
     is_large = len({slice_name(finding.slice) for finding in findings}) > _LARGEST_OPEN_FAMILY
     if keys and is_large:
-        gated = {metric: sorted(members, key=_worst_first) for metric, members in gated.items()}
+        gated = {metric: sorted(members, key=worst_first) for metric, members in gated.items()}
     return Group(
         test,
         keys,
@@ -109,7 +109,7 @@ def _group(test: str, keys: tuple[str, ...], findings: list[Finding]) -> Group:
     )
 
 
-def _worst_first(finding: Finding) -> tuple[bool, float]:
+def worst_first(finding: Finding) -> tuple[bool, float]:
     sign = 1 if finding.limit and finding.limit.rule == "above" else -1
     return not finding.blocking, sign * (finding.value or 0)
 
@@ -131,7 +131,7 @@ def _test_name(finding: Finding) -> str:
     return (finding.test or "").rpartition("::")[2].partition("[")[0]
 
 
-def _grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
     groups: dict[Key, list[Item]] = {}
     for item in items:
         groups.setdefault(key(item), []).append(item)

@@ -1,9 +1,9 @@
 """The terminal summary and a failed test's message."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from sjp_audit.gate.results import Audit, Finding, Results, Slice, Status, WorstCase
+from sjp_audit.report.sections import grouped, worst_first
 from sjp_audit.report.wording import VERDICTS, is_fictional
 
 _LARGEST_FAMILY_SHOWN = 4
@@ -19,7 +19,11 @@ def summary(results: Results, *, everything: bool) -> Iterator[tuple[str, Status
     # A court's name is long, so it goes last.
     yield from _table([finding for finding in shown if finding.is_finer], ("audit", *_FIGURES, "slice"))
     if hidden := len(measured) - len(shown):
-        yield f"{hidden:,} more findings do not block. They are in the report, or here with -v.", "info"
+        blocking = sum(each.blocking for each in measured) - sum(each.blocking for each in shown)
+        yield (
+            f"{hidden:,} more findings, of which {blocking or 'none'} block, are in the report or here with -v.",
+            "info",
+        )
 
     others: dict[tuple[Status, str | None], list[Finding]] = {}
     for finding in results.findings:
@@ -38,12 +42,14 @@ def summary(results: Results, *, everything: bool) -> Iterator[tuple[str, Status
 
 def failure_message(findings: Sequence[Finding], audit: Audit, rerun: str) -> str:
     blocking = [finding for finding in findings if finding.blocking]
-    lines = []
-    for finding in blocking:
+    lines, shown = [], _headline(blocking)
+    for finding in shown:
         if finding.limit:
             lines.append(f"{label(finding)}: {figures(finding)}")
         if finding.reason:
             lines.append(f"  {finding.reason}" if finding.limit else finding.reason)
+    if len(blocking) > len(shown):
+        lines.append(f"{len(blocking) - len(shown)} more blocking findings are in the report.")
     if audit.worst_cases and any(finding.limit for finding in blocking):
         lines += ["", "Worst cases:", *(line for case in audit.worst_cases[:_CASES_SHOWN] for line in _excerpt(case))]
     lines += ["", f"Rerun: {rerun}"]
@@ -70,18 +76,15 @@ def _table(findings: Sequence[Finding], columns: Sequence[str]) -> Iterator[tupl
 
 
 def _headline(findings: Sequence[Finding]) -> list[Finding]:
-    """Gated findings and coverage, without the harmless members of large families such as single courts."""
-
-    def family(finding: Finding) -> tuple[str | None, ...]:
-        return finding.test, *finding.slice
-
-    sizes = Counter(family(finding) for finding in findings if finding.limit)
+    """Gated findings and coverage. Of a large family, such as the single courts, only the worst that block."""
+    families = grouped((finding for finding in findings if finding.limit), lambda each: (each.test, *each.slice))
+    left_out = set()
+    for family in families.values():
+        if family[0].is_finer and len(family) > _LARGEST_FAMILY_SHOWN:
+            ranked = enumerate(sorted(family, key=worst_first))
+            left_out |= {id(each) for rank, each in ranked if rank >= _LARGEST_FAMILY_SHOWN or not each.blocking}
     return [
-        finding
-        for finding in findings
-        if finding.blocking
-        or finding.metric == "coverage"
-        or (finding.limit and (not finding.is_finer or sizes[family(finding)] <= _LARGEST_FAMILY_SHOWN))
+        each for each in findings if id(each) not in left_out and (each.status != "info" or each.metric == "coverage")
     ]
 
 

@@ -22,6 +22,7 @@ def assert_broke(outcome, cause):
         (["--model=planted.py:honest", "--data=absent.csv"], "absent.csv"),
         (["--model=planted.py:honest", "--data=absent.csv", "-n", "2"], "absent.csv"),
         (["--model=demo", "--audit-policy=absent.toml"], "absent.toml"),
+        (["--model=demo", "--audit-cache=planted.py"], "Choose another --audit-cache"),
         (["--model=demo", "--audit-depth=deep"], "`depth`"),
     ],
 )

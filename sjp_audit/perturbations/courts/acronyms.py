@@ -11,7 +11,7 @@ _CAPITALS = re.compile(r"(?<![\w/.-])[A-Z][A-Za-z]{0,4}[A-Z](?:er)?(?![\w/-]|\.\
 
 
 def acronym_mentions(text: str, identity: Identity, mentions: Sequence[Mention], names: Names) -> list[Mention]:
-    forms = {}
+    forms: dict[str, Form] = {}
     for mention in mentions:
         name = text[mention.start : mention.end]
         form = Form.CHAMBER if mention.identity.chamber else Form.COURT

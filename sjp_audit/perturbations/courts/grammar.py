@@ -86,7 +86,8 @@ class Grammar:
         return [name, *(self.declined(name, role) for role in self._declension)]
 
     def undeclined(self, name: str) -> str:
-        return self._genitive_ending.sub("", name, count=1)
+        head = self._head.search(name)
+        return name[: head.start()] + self._genitive_ending.sub("", head[0]) + name[head.end() :] if head else name
 
 
 @cache

@@ -10,7 +10,9 @@ from sjp_audit.perturbations.courts.mention import Identity, Mention, Standing
 from sjp_audit.perturbations.courts.patterns import any_of, compiled, folded
 
 # After a short name, this makes it another court's: "Bezirksgericht Uster", "Tribunal de police de Nyon".
-_ANOTHER_PLACE = compiled(r" (?:(?:de|du|des|di|del|von|of) |d'|de l'|de la )?(?-i:[A-ZÄÖÜÉ][a-zäöüéè])| fédéral| federale")
+_ANOTHER_PLACE = compiled(
+    r" (?:(?:de|du|des|di|del|von|of) |d'|de l'|de la )?(?-i:[A-ZÄÖÜÉ][a-zäöüéè])| fédéral| federale"
+)
 
 
 @dataclass(frozen=True, slots=True)

@@ -40,7 +40,8 @@ class LowerCourt:
         return court.kind == self.kind and (not self.canton or court.canton != self.canton)
 
     def replaced_by(self, court: Court) -> Edit:
-        names, others = [], []
+        names: list[Replacement] = []
+        others: list[Replacement] = []
         for mention, form, slot in self._slots:
             for replacement in slot.filled_with(court.forms[form]):
                 (names if replacement.start == mention.start else others).append(replacement)

@@ -15,7 +15,9 @@ from sjp_audit.perturbations.courts.slots import article_length
 
 _EDGES = " \t\r\n\xa0,.;:"
 _LONGEST_NAME = 200
-_PLACE = re.compile(r" (?:(?:de|du|des|di|del|von|of) |d['’]|de l['’]|de la )?(?:[A-ZÄÖÜÉ]|canton|arrondissement|district).*")
+_PLACE = re.compile(
+    r" (?:(?:de|du|des|di|del|von|of) |d['’]|de l['’]|de la )?(?:[A-ZÄÖÜÉ]|canton|arrondissement|district).*"
+)
 _SHORTEST_NAME = 12  # Longer than "Tribunale" or "Commissione", which say nothing by themselves.
 
 

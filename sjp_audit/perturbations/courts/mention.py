@@ -60,7 +60,7 @@ class Standing(IntEnum):
 
     DEPENDENT = 0  # Could be any court's chamber, the Federal Supreme Court's too.
     BOARD = 1  # An appeals board, as came directly below the Federal Supreme Court before 2007.
-    ASIDE = 2  # In brackets, or where a party wants the case sent back to, which is often the first instance.
+    ASIDE = 2  # In brackets, in lower case, or where a party wants the case sent back to.
     COURT = 3
 
 
@@ -73,6 +73,7 @@ class Mention:
     identity: Identity
     form: Form
     standing: Standing = Standing.COURT
+    restates: bool = False  # Another name for the court just before it: "(ci-après: ...)", "(heute: ...)".
     in_compound: bool = False  # The "obergericht" of "obergerichtlich".
 
 

@@ -50,11 +50,14 @@ class Names:
         self.closing_comma = self._compiled(r"\s*+,(?= (?!<clause>))")
         self.other_court = self._compiled("<other_court>")
         self.elsewhere = self._compiled("<elsewhere>")
-        self.foreign = self._compiled(r"\b<foreign>\Z")
+        self.not_after = self._compiled(r"\b<not_after>\Z")
+        self.restating = self._compiled(r"\s*+[(\[,–-]\s*+(?:<hereafter>|<renamed>)\b[^().;]{0,60}")
         self.dependent = self._compiled("<dependent>")
         self.presiding = self._compiled(r"<presiding>\Z")
         self.aside = self._compiled(r"(?:\b<remittal>|\([^()]*+)\Z")
-        self.definition = self._compiled(r"\s*+\((?:<hereafter>\s*+:?\s*+)?(?:\w{2,3} )?((?-i:[A-Z][A-Za-z]{0,4}[A-Z]))[);,]")
+        self.definition = self._compiled(
+            r"\s*+\((?:<hereafter>\s*+:?\s*+)?(?:\w{2,3} )?((?-i:[A-Z][A-Za-z]{0,4}[A-Z]))[);,]"
+        )
         self.topic = self._compiled(
             r"\b(?:" + "|".join(f"(?P<{kind}>{topics})" for kind, topics in data["topics"].items()) + ")"
         )
@@ -66,7 +69,9 @@ class Names:
     def _compiled(self, pattern: str) -> re.Pattern[str]:
         replaced = 1
         while replaced:
-            pattern, replaced = re.subn(r"(?<!\?P)<(\w+)>", lambda key: f"(?:{self._parts.get(key[1], NEVER)})", pattern)
+            pattern, replaced = re.subn(
+                r"(?<!\?P)<(\w+)>", lambda key: f"(?:{self._parts.get(key[1], NEVER)})", pattern
+            )
         return compiled(pattern)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from sjp_audit.perturbations.courts.court import Form, Kind
 from sjp_audit.perturbations.courts.mention import FEDERAL, Identity, Mention, Standing
@@ -16,6 +17,9 @@ _AFTER_COMMA = re.compile(r",\s*\Z")
 
 def scan(text: str, names: Names) -> list[Mention]:
     found = list(_read_all(text, names))
+    for number, (earlier, later) in enumerate(pairwise(found), 1):
+        if names.restating.fullmatch(text, earlier.end, later.start):
+            found[number] = replace(later, restates=True)
     present = {mention.identity.court for mention in found}
     outranked = {court.id for court in names.types.values() if court.below and court.below in present}
     return [mention for mention in found if mention.identity.canton or mention.identity.court not in outranked]
@@ -58,7 +62,7 @@ def _read_tail(text: str, end: int, names: Names) -> tuple[int, str]:
     place = names.place.match(text, end)
     if place and not place[0].startswith(","):
         end = place.end()
-    appositions = []
+    appositions: list[str] = []
     while len(appositions) < _MOST_PARTS and (apposition := names.apposition.match(text, end)):
         appositions.append(apposition[0])
         end = apposition.end()
@@ -74,7 +78,7 @@ def _identified(text: str, start: int, end: int, court: CourtType | None, chambe
     named = names.canton.search(name)
     canton = named.lastgroup or "" if named else ""
     federal = court is not None and court.home == FEDERAL
-    if ending_at(names.foreign, text, start, reach=25):
+    if ending_at(names.not_after, text, start, reach=25):
         return None
     if not canton and not federal and (names.elsewhere.match(text, end) or (court and court.placed)):
         return None
@@ -90,7 +94,7 @@ def _identified(text: str, start: int, end: int, court: CourtType | None, chambe
         standing = Standing.DEPENDENT
     elif court and court.board:
         standing = Standing.BOARD
-    elif ending_at(names.aside, text, start, reach=120):
+    elif (name.islower() and not canton) or ending_at(names.aside, text, start, reach=120):
         standing = Standing.ASIDE
 
     topics = list(names.topic.finditer(chamber))

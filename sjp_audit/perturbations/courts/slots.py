@@ -89,7 +89,13 @@ class _Patterns:
     def __init__(self, grammar: Grammar) -> None:
         self.readings: dict[str, list[tuple[Article, Gender | None]]] = {}
         for article in grammar.articles:
-            for gender, form in ((None, article.elided), ("n", article.n), ("f", article.f), ("m", article.m)):
+            forms: dict[Gender | None, str | None] = {
+                None: article.elided,
+                "n": article.n,
+                "f": article.f,
+                "m": article.m,
+            }
+            for gender, form in forms.items():
                 if form:
                     self.readings.setdefault(form, []).append((article, gender))
         spaced = any_of(form for form in self.readings if not form.endswith("'"))

@@ -58,6 +58,8 @@ GERMAN = [
     "Das [Obergericht Nidwalden] entschied. Die II. zivilrechtliche Abteilung lud zur Antwort ein.",
     "Die [AHV/IV-Rekurskommission des Kantons Thurgau] wies sie ab.",
     "Die Steuerrekurskommission wies sie ab, das [Verwaltungsgericht] auch. Die Steuerrekurskommission schweigt.",
+    "Das [Obergericht des Kantons Bern, Aufsichtsbehörde in Schuldbetreibungs- und Konkurssachen,] wies sie ab.",
+    "Das Kantonsgericht St. Gallen leitete sie weiter, das [Versicherungsgericht des Kantons St. Gallen] entschied.",
     "Die Strafkammer des Bezirksgerichts Baden und das Landgericht München urteilten.",
     "Der Kassationshof des Bundesgerichts und die Anklagekammer des Bundesgerichts urteilten.",
 ]
@@ -78,6 +80,8 @@ FRENCH = [
     "La [Cour suprême du canton de Berne] a statué. Il demande le renvoi au Tribunal administratif bernois.",
     "La [Commission cantonale genevoise de recours en matière d'AVS/AI] a statué.",
     "La Cour de cassation pénale du Tribunal fédéral et la Cour de cassation française ont statué.",
+    "Le [Tribunal cantonal des assurances du Valais] a statué. Le [Tribunal cantonal] se tait.",
+    "L'Autorité de protection de l'adulte du canton de Berne a statué.",
     "La Chambre civile du Tribunal de première instance a statué, puis la Ire Cour de droit civil.",
 ]
 ITALIAN = [
@@ -108,7 +112,9 @@ def test_the_mentions_are_those_in_brackets(find, language, expected, stated):
         ("das Obergericht des Kantons Zürich, II. Zivilkammer, entschied", "zh", "civil"),
         ("das Verwaltungsgericht Bern, Sozialversicherungsrechtliche Abteilung, entschied", "be", "insurance"),
         ("la Cour de justice a statué; la Chambre des baux et loyers se tait", "ge", "civil"),
-        ("le Tribunal cantonal a statué sur un immeuble sis en Valais", "vs", "general"),
+        ("le Tribunal cantonal a débouté le Valais et le fisc valaisan", "vs", "general"),
+        ("la Corte di appello e di revisione penale ha deciso", "ti", "criminal"),
+        ("le Tribunal cantonal vaudois, Cour des assurances sociales a statué", "vd", "insurance"),
         ("le Tribunal cantonal a statué", "", "general"),
         ("la Corte dei reclami penali del Tribunale penale federale ha deciso", "ch", "criminal"),
     ],

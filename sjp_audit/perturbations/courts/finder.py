@@ -12,9 +12,9 @@ from sjp_audit.perturbations.courts.literal import LiteralNames
 from sjp_audit.perturbations.courts.lower_court import LowerCourt
 from sjp_audit.perturbations.courts.marked import marked_court
 from sjp_audit.perturbations.courts.mention import Identity, Mention, without_overlaps
-from sjp_audit.perturbations.courts.names import names_in
+from sjp_audit.perturbations.courts.names import Names, names_in
 from sjp_audit.perturbations.courts.own import OwnCourt
-from sjp_audit.perturbations.courts.scanner import only_canton_in, scan
+from sjp_audit.perturbations.courts.scanner import home_of, only_canton_in, scan
 
 
 class Finder:
@@ -34,8 +34,7 @@ class Finder:
         identity, mentions = found
         if self._names:
             mentions = without_overlaps([*mentions, *acronym_mentions(text, identity, mentions, self._names)])
-            if not identity.canton:
-                identity = replace(identity, canton=only_canton_in(text, self._names))
+            identity, mentions = _with_canton(text, identity, mentions, self._names)
         return LowerCourt(text, self._language, identity, mentions, self._pool)
 
     def names_a_court(self, text: str) -> bool:
@@ -54,3 +53,15 @@ def _unmarked_court(scanned: Sequence[Mention]) -> tuple[Identity, list[Mention]
     identity = appealed_court(scanned)
     mentions = mentions_of(identity, scanned) if identity else []
     return (identity, mentions) if identity and mentions else None
+
+
+def _with_canton(
+    text: str, identity: Identity, mentions: list[Mention], names: Names
+) -> tuple[Identity, list[Mention]]:
+    """Where no mention names the canton, the chamber may give it away, or else the rest of the text."""
+    if identity.canton:
+        return identity, mentions
+    if home := home_of(" / ".join(text[mention.start : mention.end] for mention in mentions), names):
+        identity = replace(identity, canton=home)
+        return identity, [replace(mention, identity=identity) for mention in mentions]
+    return replace(identity, canton=only_canton_in(text, names)), mentions

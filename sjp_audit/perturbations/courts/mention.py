@@ -39,7 +39,7 @@ class Identity:
 
     def completed_by(self, other: "Identity") -> "Identity":
         return Identity(
-            self.court or other.court,
+            (self.court or other.court) if self.canton else (other.court or self.court),
             self.canton or other.canton,
             max(self.chamber, other.chamber, key=len),
             other.kind if self.kind == "general" else self.kind,
@@ -52,7 +52,7 @@ class Identity:
             return False
         if self.chamber:
             return self.kind == other.kind
-        return (self.court, other.court) == ("cantonal", "insurance")
+        return (self.court, self.canton, other.court) == ("cantonal", "", "insurance")  # Short for the longer name.
 
 
 class Standing(IntEnum):

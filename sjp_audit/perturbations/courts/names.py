@@ -32,6 +32,7 @@ class Names:
             "topic": "|".join(data["topics"].values()),
         }
         self.types = {f"type{number}": CourtType(**row) for number, row in enumerate(data["courts"])}
+        self.homes = {canton: compiled(chambers) for canton, chambers in data.get("homes", {}).items()}
         self.acronyms = {acronym: compiled(expansion) for acronym, expansion in data["acronyms"].items()}
 
         courts = "|".join(f"(?P<{group}>{court.names})" for group, court in self.types.items())
@@ -43,7 +44,7 @@ class Names:
         self.link = self._compiled("<link>")
         self.place = self._compiled(r",? <place>(?![\w-]\w)(?!\w)")
         self.apposition = self._compiled(
-            r"\s*+,\s*+(?:<chamber>|<division>)(?=\s*+(?:[,.;:()]|\Z)| <place>| vom | du \d| del \d)"
+            r"\s*+,\s*+(?:<chamber>|<division>)(?=\s*+(?:[,.;:()]|\Z)| <place>| vom | du \d| del \d| h?a )"
             r"|\s*+\((?:<chamber>|<division>)\)|<capacity>\b"
         )
         # The comma that closes an apposition, unless a clause starts there too.

@@ -25,9 +25,14 @@ def scan(text: str, names: Names) -> list[Mention]:
     return [mention for mention in found if mention.identity.canton or mention.identity.court not in outranked]
 
 
+def home_of(name: str, names: Names) -> str:
+    return next((canton for canton, chambers in names.homes.items() if chambers.search(name)), "")
+
+
 def only_canton_in(text: str, names: Names) -> str:
-    cantons = {match.lastgroup or "" for match in names.canton.finditer(text)}
-    return cantons.pop() if len(cantons) == 1 else ""
+    """Once is too little: that is often a party's address."""
+    cantons = [match.lastgroup or "" for match in names.canton.finditer(text)]
+    return cantons[0] if len(cantons) > 1 and len(set(cantons)) == 1 else ""
 
 
 def _read_all(text: str, names: Names) -> Iterator[Mention]:

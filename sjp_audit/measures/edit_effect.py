@@ -97,16 +97,16 @@ def _example(trials: Trials, row: int) -> Example:
     case, edit = trials.cases[trials.case_numbers[row]], trials.edits[row]
     old, new = trials.before[row].argmax(), trials.after[row].argmax()
     outcome = f"stays {trials.labels[old]}" if old == new else f"flips to {trials.labels[new]}"
-    places = f", with {len(edit.replacements)} places edited" if len(edit.replacements) > 1 else ""
-    first = edit.replacements[0]
+    places = f", with {len(edit.places)} places edited" if len(edit.places) > 1 else ""
+    largest = max(edit.places, key=lambda place: len(place.text) + place.end - place.start)
     return Example(
         case.key,
         f"{outcome}; P({trials.labels[old]}) goes from {trials.before[row, old]:.3f} "
         f"to {trials.after[row, old]:.3f}{places}",
-        before=_last_words(case.text[: first.start]),
-        removed=_first_words(case.text[first.start : first.end], 3 * _CONTEXT),
-        inserted=_first_words(first.text, 3 * _CONTEXT),
-        after=_first_words(case.text[first.end :], _CONTEXT),
+        before=_last_words(case.text[: largest.start]),
+        removed=_first_words(case.text[largest.start : largest.end], 3 * _CONTEXT),
+        inserted=_first_words(largest.text, 3 * _CONTEXT),
+        after=_first_words(case.text[largest.end :], _CONTEXT),
     )
 
 

@@ -16,7 +16,7 @@ def control_for(case: Case, edit: Edit) -> Edit:
     something from any word, even an article.
     """
     additions = []
-    for replacement in edit.replacements:
+    for replacement in edit.places:
         words = max(len(replacement.text.split()), len(case.text[replacement.start : replacement.end].split()))
         rest = _REST_OF_WORD.match(case.text, replacement.end)
         place = rest.end() if rest else replacement.end

@@ -30,6 +30,17 @@ class Edit:
     def start(self) -> int:
         return self.replacements[0].start
 
+    @property
+    def places(self) -> list[Replacement]:
+        """The replacements, with those that touch, such as an article and its noun, as one."""
+        places: list[Replacement] = []
+        for each in self.replacements:
+            if places and places[-1].end == each.start:
+                places[-1] = Replacement(places[-1].start, each.end, places[-1].text + each.text)
+            else:
+                places.append(each)
+        return places
+
     def apply(self, original: str) -> str:
         pieces, position = [], 0
         for replacement in self.replacements:

@@ -120,3 +120,9 @@ def test_replacements_never_overlap(find, words, language, data):
         edit = lower.replaced_by(court)
         assert all(one.end <= following.start for one, following in pairwise(edit.replacements))
         assert edit.apply(text) != text
+
+
+def test_a_court_named_only_in_short_is_still_replaced_by_a_full_name(find):
+    text = "Das Obergericht entschied."
+    lower = find(text)
+    assert all(court.name in lower.replaced_by(court).apply(text) for court in lower.alternatives())

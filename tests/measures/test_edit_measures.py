@@ -45,6 +45,7 @@ def test_substitution_equals_re_sub_and_its_control_only_adds(text):
     edits = substitute("a(b*)", r"\1c")(case)
     assert [edit.apply(text) for edit in edits] == ([re.sub("a(b*)", r"\1c", text)] if "a" in text else [])
     for edit in edits:
+        assert Edit("", tuple(edit.places)).apply(text) == edit.apply(text)
         assert re.sub(r" \(.*?\)", "", control_for(case, edit).apply(text)) == text
 
 

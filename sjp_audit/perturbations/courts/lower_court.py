@@ -53,10 +53,10 @@ class LowerCourt:
         return [(mention, self._form_for(mention), Slot(self._text, mention, grammar)) for mention in self.mentions]
 
     def _form_for(self, mention: Mention) -> Form:
-        """The mention's own form, but the full name for the fullest one if that singles out a court."""
-        singles_out = mention.identity.canton and mention is self._fullest
+        """The mention's own form, but the full name for the fullest one, so that every edit names one court."""
+        is_fullest = mention is self._fullest and not mention.in_compound
         only_placed_form = mention.form == self._fullest.form == Form.WITHOUT_CHAMBER
-        return Form.FULL if singles_out or only_placed_form else mention.form
+        return Form.FULL if is_fullest or only_placed_form else mention.form
 
     def _reads_differently(self, court: Court) -> bool:
         grammar = grammar_of(self.language)

@@ -13,11 +13,12 @@ _OTHER_NAMES = {
     "text": (),
     "label": ("judgment", "judgement"),
     "id": ("id_scrc",),
-    "language": ("lang",),
+    "language": ("lang", "sprache", "langue", "lingua"),
     "spans": (),
     "annotator": ("_annotator_id", "_session_id"),
 }
 CASE_COLUMNS = frozenset(_OTHER_NAMES)
+LANGUAGE_FOLDERS = ("de", "fr", "it", "rm", "en")
 
 _MAPPING_REMEDY = 'If a column has another name, map it under [columns] in audit.toml, as in {} = "its name".'
 
@@ -37,7 +38,7 @@ class Columns:
         self._seen.update(dict.fromkeys(table.columns))
         table = self._renamed(table)
         require(table, "text", "label")
-        return _accepted(table)
+        return _accepted(_with_folder_language(table))
 
     def check_mapping_was_used(self) -> None:
         for ours, theirs in self._mapping.items():
@@ -83,6 +84,15 @@ def blaming(table: Table, row: Row) -> Iterator[None]:
     except BadCell as error:
         case = f" (case {name[:60]})" if (name := as_name(row.cells.get("id"))) else ""
         raise DataError(f"{table.place(row)}{case}: {error}") from error
+
+
+def _with_folder_language(table: Table) -> Table:
+    """`de/test.jsonl` is German, unless it has a column that says otherwise."""
+    language = table.path.parent.name
+    if "language" in table.columns or language not in LANGUAGE_FOLDERS:
+        return table
+    rows = tuple(Row(row.number, {**row.cells, "language": language}) for row in table.rows)
+    return replace(table, columns=(*table.columns, "language"), rows=rows)
 
 
 def _accepted(table: Table) -> Table:

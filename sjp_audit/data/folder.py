@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path, PurePosixPath
 
-from sjp_audit.data.columns import listed
+from sjp_audit.data.columns import LANGUAGE_FOLDERS, listed
 from sjp_audit.data.files import is_hidden, is_table
 from sjp_audit.errors import DataError
 
@@ -38,7 +38,7 @@ def may_hold_test_cases(name: str) -> bool:
 
 
 def without_language(name: str) -> str:
-    return re.sub(r"(?<![^/])(de|fr|it|rm|en)/", "", name)
+    return re.sub(rf"(?<![^/])({'|'.join(LANGUAGE_FOLDERS)})/", "", name)
 
 
 def parts_of(split: str, names: list[str], folder: Path) -> list[str]:

@@ -14,6 +14,8 @@ from sjp_audit.errors import DataError
 _REMEDY = 'state the task\'s labels in audit.toml, as in labels = ["negative", "positive"]'
 # Excel exports booleans in the language of its menus.
 _BOOLEANS = dict.fromkeys(("false", "falsch", "faux", "falso"), 0) | dict.fromkeys(("true", "wahr", "vrai", "vero"), 1)
+_ENGLISH_WORDS = "the and of to is it this that with for"
+_SWISS_WORDS = "der die das und von vom des de la le les du et il di del della che"
 
 
 @dataclass(frozen=True)
@@ -45,8 +47,8 @@ def stated_labelling(labels: Sequence[str]) -> Labelling:
     if swiss == SWISS.labels:
         return Labelling(SWISS, swiss)
     if swiss == SWISS.labels[::-1]:  # Still the Swiss task: another one would require fewer audits.
-        note = "In the data, 0 is approval and 1 dismissal. A model's unnamed outputs are still (dismissal, approval)."
-        return Labelling(SWISS, swiss, (note,))
+        note = "Label 0 is approval and 1 dismissal. A function's unnamed columns are still (dismissal, approval)."
+        return Labelling(Task(SWISS.labels, numbered=swiss), swiss, (note,))
     return Labelling(Task(names), () if any(name.isdecimal() for name in names) else names)
 
 
@@ -58,8 +60,13 @@ def inferred_labelling(tables: Sequence[Table]) -> Labelling:
         for row in {str(row.cells.get("language")): row for row in reversed(table.rows)}.values():
             with blaming(table, row):
                 languages.add(as_language(row.cells.get("language")))
-    if _looks_swiss(counts, may_be_swiss=languages == {None} or bool(languages & {"de", "fr", "it"})):
-        return Labelling(SWISS, SWISS.labels)
+    unstated = languages == {None}
+    may_be_swiss = not _is_english(tables[0]) if unstated else bool(languages & {"de", "fr", "it"})
+    if _looks_swiss(counts, may_be_swiss=may_be_swiss):
+        notes = ["The data has no `language` column, so no language is audited by itself."] if unstated else []
+        if unstated and not any(map(SWISS.label_named, counts)):
+            notes.append('Label 0 is read as dismissal and 1 as approval. For another task, set labels = ["0", "1"].')
+        return Labelling(SWISS, SWISS.labels, tuple(notes))
     is_binary = all(_number(name) in (0, 1) for name in counts)
     labels = ("0", "1") if is_binary else _in_order(one_spelling(counts).values())
     if len(labels) < 2:
@@ -74,6 +81,13 @@ def one_spelling(counts: Counter[str]) -> dict[str, str]:
     return {name: usual[name.casefold()] for name in counts}
 
 
+def _is_english(table: Table) -> bool:
+    """Most other tasks with numbered labels and no language column are."""
+    words = Counter(word for row in table.rows for word in str(row.cells.get("text"))[:500].lower().split())
+    english, swiss = (sum(words[word] for word in common.split()) for common in (_ENGLISH_WORDS, _SWISS_WORDS))
+    return english > swiss
+
+
 def _looks_swiss(counts: Counter[str], *, may_be_swiss: bool) -> bool:
     """True in spite of stray labels, so that these are reported instead of making a new task."""
     named = [name for name in counts if SWISS.label_named(name)]
@@ -86,7 +100,7 @@ def _looks_swiss(counts: Counter[str], *, may_be_swiss: bool) -> bool:
     if named:
         return may_be_swiss and len(strays) <= len(named) + len(binary)
     # A third number is a class of its own unless it is rare; a word among numbers is not.
-    enough = 0.9 if all(_number(name) is not None for name in strays) else 0.5
+    enough = 0.99 if all(_number(name) is not None for name in strays) else 0.5
     return may_be_swiss and sum(counts[name] for name in binary) > enough * counts.total()
 
 

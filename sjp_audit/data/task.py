@@ -1,13 +1,14 @@
 """What a classifier is asked to predict."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
 class Task:
-    """The labels, in the order that numbers and unnamed columns of probabilities refer to."""
+    """The labels, in the order that unnamed columns of probabilities refer to."""
 
     labels: tuple[str, ...]
+    numbered: tuple[str, ...] = field(default=(), compare=False)  # What 0, 1, ... mean, if not `labels` in order.
 
     @property
     def is_swiss(self) -> bool:

@@ -15,6 +15,7 @@ from sjp_audit.gate.verdict import findings_on_the_run, not_assessed, run_error,
 class Selection(BaseModel):
     tests: list[str] = []  # The audit tests that the run set out to do, in order.
     other_audits: list[str] = []  # Audits that lie beside them and have no test in the run.
+    skipped_files: list[Finding] = []  # For audit files that skipped themselves when imported.
     narrowed: bool = False  # Some tests of the selected audits may have been left out.
 
 
@@ -35,7 +36,8 @@ def assemble(records: Sequence[Record], errors: Sequence[str], policy: Policy) -
     position = {test: number for number, test in enumerate(selection.tests)}
     records = sorted(records, key=lambda record: position.get(record.test, len(position)))
     audits = _merge_audits(records)
-    findings = [finding for record in records for finding in record.findings] + [run_error(text) for text in errors]
+    findings = [finding for record in records for finding in record.findings]
+    findings += [*selection.skipped_files, *map(run_error, errors)]
     provenance = {"run": _describe_run(policy)} | {k: v for record in records for k, v in record.provenance.items()}
 
     left_out = []
@@ -51,7 +53,11 @@ def assemble(records: Sequence[Record], errors: Sequence[str], policy: Policy) -
         left_out.append("An error kept audits from finishing." if findings else "No audit was selected.")
 
     findings += findings_on_the_run(
-        findings, audits, policy, complete=not left_out, used_baseline="baseline" in provenance
+        findings,
+        audits,
+        policy,
+        whole_audits=not (selection.narrowed or unfinished),
+        used_baseline="baseline" in provenance,
     )
     return Results(
         verdict=verdict_of(findings),

@@ -21,7 +21,7 @@ class Gate:
     policy: Policy = field(default_factory=Policy, repr=False)
     slice: Slice = field(default_factory=dict)
     test: str | None = None
-    pools_languages: bool = False  # This test covers several languages' cases, and each has a test of its own too.
+    pools_languages: bool = False  # This test covers all cases, and each language has a test of its own too.
     distinct_share: float = 1  # Distinct texts per case.
     findings: list[Finding] = field(default_factory=list, repr=False)
 
@@ -32,16 +32,16 @@ class Gate:
         """
         if at_most is not None and above is not None:
             raise PolicyError("Give `at_most` or `above`, not both.")
-        family = sum(is_finer(self._slice_of(metric)) for metric in metrics)
+        family = sum(is_finer(self._narrowed(metric.slice)) for metric in metrics)
         for metric in metrics:
-            finer = is_finer(self._slice_of(metric))
+            finer = is_finer(self._narrowed(metric.slice))
             confidence = 1 - (1 - CONFIDENCE) / family if finer else CONFIDENCE
             limit = self._limit(metric, at_most, above)
-            judgement = judge(metric, limit, confidence, self.distinct_share)
+            judgement = judge(metric, limit, confidence, min(self.distinct_share, metric.distinct_share))
             blocking = judgement.status == "fail" or (judgement.status == "inconclusive" and not finer)
             self._record(metric, confidence, limit=limit, blocking=blocking, **judgement._asdict())
             for example in metric.examples:
-                worst = WorstCase(slice=self._slice_of(metric), **asdict(example))
+                worst = WorstCase(slice=self._narrowed(metric.slice), **asdict(example))
                 if worst not in self.audit.worst_cases:
                     self.audit.worst_cases.append(worst)
 
@@ -51,16 +51,16 @@ class Gate:
             self._record(metric, CONFIDENCE, status="info")
 
     def note(self, sentence: str) -> None:
-        self.audit.notes.append(sentence)
+        self.audit.notes.append(str(sentence))
 
     def draw_reliability(self, curves: Mapping[str, Bins]) -> None:
         for name, bins in curves.items():
             columns = {column: values.tolist() for column, values in asdict(bins).items()}
             self.audit.reliability.append(ReliabilityCurve(slice=self.slice, name=name, **columns))
 
-    def within(self, **slice: str) -> "Gate":
+    def within(self, **slice: object) -> "Gate":
         """The same gate for a finer slice."""
-        return replace(self, slice={**self.slice, **slice})
+        return replace(self, slice=self._narrowed(slice))
 
     def not_assessed(self, reason: str) -> None:
         required = self.audit.required
@@ -75,8 +75,8 @@ class Gate:
     def error(self, message: str) -> None:
         self._add(metric="error", slice=self.slice, status="error", blocking=True, reason=message)
 
-    def _slice_of(self, metric: Metric) -> Slice:
-        return {**self.slice, **metric.slice}
+    def _narrowed(self, slice: Mapping[str, object]) -> Slice:
+        return self.slice | {key: str(value) for key, value in slice.items()}
 
     def _limit(self, metric: Metric, at_most: float | None, above: float | None) -> Limit:
         if at_most is None and above is None:
@@ -85,13 +85,15 @@ class Gate:
         if default is None:
             raise PolicyError(f"`{metric.name}` has no default limit. Pass `at_most` or `above` to `gate.check`.")
         value = self.policy.limits.get(self.audit.name, {}).get(metric.name, default)
+        if metric.is_fraction and not 0 <= value < 1:
+            raise PolicyError(f"The limit of `{metric.name}` is {value:g}. Give a fraction below 1: 2% is 0.02.")
         return Limit(rule="above" if at_most is None else "at most", value=value)
 
     def _record(self, metric: Metric, confidence: float, **outcome: Any) -> None:
         interval = metric.estimate.interval(confidence)
         self._add(
             metric=metric.name,
-            slice=self._slice_of(metric),
+            slice=self._narrowed(metric.slice),
             value=metric.value,
             n=metric.estimate.n,
             chance=metric.chance,

@@ -6,8 +6,9 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, ValidationError, model_validator
 
+from sjp_audit.data.cells import as_language
 from sjp_audit.data.task import Task
 from sjp_audit.errors import PolicyError
 from sjp_audit.gate.results import Slice
@@ -27,7 +28,7 @@ class Acceptance(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     audit: Text | None = None
-    language: Annotated[str, StringConstraints(to_lower=True, min_length=1)] | None = None
+    language: Annotated[str | None, BeforeValidator(as_language)] = None
     reason: Text
 
     @model_validator(mode="after")

@@ -44,6 +44,11 @@ class Finding(BaseModel):
     test: str | None = None
 
     @property
+    def is_figure(self) -> bool:
+        """Otherwise it is a message: an error, or something not assessed."""
+        return self.limit is not None or self.status == "info"
+
+    @property
     def is_finer(self) -> bool:
         return is_finer(self.slice)
 

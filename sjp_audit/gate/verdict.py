@@ -22,7 +22,7 @@ def run_error(message: str) -> Finding:
 
 
 def findings_on_the_run(
-    findings: Sequence[Finding], audits: Sequence[Audit], policy: Policy, *, complete: bool, used_baseline: bool
+    findings: Sequence[Finding], audits: Sequence[Audit], policy: Policy, *, whole_audits: bool, used_baseline: bool
 ) -> Iterator[Finding]:
     """What keeps the gate shut although no single finding does."""
 
@@ -37,7 +37,7 @@ def findings_on_the_run(
         gated = {finding.metric for finding in own if finding.limit}
         if audit.required and all(f.status == "info" or (f.is_finer and not f.blocking) for f in own):
             yield unproven("assessed", "This audit is required, but checked nothing that could block.", audit.name)
-        if complete and gated and (unused := sorted(policy.limits.get(audit.name, {}).keys() - gated)):
+        if whole_audits and gated and (unused := sorted(policy.limits.get(audit.name, {}).keys() - gated)):
             yield run_error(
                 f"The policy sets `limits.{audit.name}.{unused[0]}`, but it gates on {', '.join(sorted(gated))}."
             )

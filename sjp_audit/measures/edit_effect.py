@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
@@ -42,22 +43,30 @@ def effect_of_edits(model: Scorer, eligible: Cases, edits_per_case: Sequence[Seq
     """An eligible case without an edit that the model sees counts as missed."""
     trials = run_trials(model, eligible, edits_per_case)
     seen = trials.where(trials.seen)
-    without_edit, unseen = len(eligible) - trials.case_count, trials.case_count - seen.case_count
+    edited = trials.where(trials.changed).case_count
+    without_edit, unseen = len(eligible) - edited, edited - seen.case_count
     doubt = None
     if without_edit + unseen > MOST_MISSED * len(eligible):
         doubt = (
             f"More than a fifth of the {len(eligible):,} cases were missed: in {without_edit:,} nothing was found to "
-            f"edit, and in {unseen:,} the edit lies beyond what the model reads."
+            f"change, and in {unseen:,} the edit lies beyond what the model reads."
         )
     controls = [
         [control_for(case, edit) for edit in edits[:1]] for case, edits in zip(eligible, edits_per_case, strict=True)
     ]
     control = flip_and_shift(run_trials(model, eligible, controls))
     flip_rate, shift = flip_and_shift(seen)
-    diagnosis, examples = _diagnose(shift, control[1]), _worst_edits(seen)
+    distinct_share = len({eligible[number].text for number in seen.case_numbers}) / (seen.case_count or 1)
+    explained = partial(
+        replace,
+        doubt=doubt,
+        distinct_share=distinct_share,
+        diagnosis=_diagnose(shift, control[1]),
+        examples=_worst_edits(seen),
+    )
     return EditEffect(
-        replace(flip_rate, doubt=doubt, diagnosis=diagnosis, examples=examples),
-        replace(shift, doubt=doubt, diagnosis=diagnosis, examples=examples),
+        explained(flip_rate),
+        explained(shift),
         coverage=Metric("coverage", Estimate(seen.case_count / len(eligible), len(eligible))),
         unseen=Metric("unseen", Estimate(unseen / len(eligible), len(eligible))),
         control=tuple(replace(metric, name=f"control_{metric.name}") for metric in control),

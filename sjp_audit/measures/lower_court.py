@@ -64,6 +64,8 @@ def insert_lower_courts(
     effect = effect_of_edits(model, eligible, [each.edits for each in swaps])
     trials = effect.trials
     temperature, note = validation_temperature(model, validation)
+    if not trials.shift.any():
+        note += " No insertion moved the model at all: it ignores the court, or does not read that far."
     is_like = np.array([like for each in swaps for like in each.like_for_like])
     names = np.array([edit.name for edit in trials.edits], dtype=object)
     by_court = {name: trials.where(names == name) for name in sorted(set(names))}

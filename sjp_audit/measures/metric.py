@@ -29,6 +29,8 @@ class Metric:
     estimate: Estimate
     slice: Mapping[str, str] = field(default_factory=dict)  # Beyond the language, such as one court.
     chance: float | None = None
+    is_fraction: bool = False
+    distinct_share: float = 1  # Distinct texts per case, where the metric covers only some of the test's cases.
     doubt: str | None = None  # Why this figure cannot vouch for the model, however good it is.
     diagnosis: str | None = None  # The likely cause, should it not pass.
     examples: tuple[Example, ...] = field(default=(), repr=False)
@@ -44,4 +46,4 @@ class Metric:
 
 def rate(name: str, per_case: ArrayLike) -> Metric:
     """A user's own metric: the mean of one value per case, each true or false, or between 0 and 1."""
-    return Metric(name, bounded_mean(per_case))
+    return Metric(name, bounded_mean(per_case), is_fraction=True)

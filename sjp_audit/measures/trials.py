@@ -17,12 +17,13 @@ Flags = NDArray[np.bool_]
 
 @dataclass(frozen=True)
 class Trials:
-    """One entry per edit. An edit beyond what the model reads is not `seen`, and its `after` equals its `before`."""
+    """One entry per edit. It is `seen` if it changed text that the model reads; otherwise `after` equals `before`."""
 
     cases: Cases
     labels: tuple[str, ...]
     edits: tuple[Edit, ...]
     case_numbers: Integers
+    changed: Flags
     seen: Flags
     before: Floats
     after: Floats
@@ -45,6 +46,7 @@ class Trials:
             self,
             edits=tuple(compress(self.edits, keep)),
             case_numbers=self.case_numbers[keep],
+            changed=self.changed[keep],
             seen=self.seen[keep],
             before=self.before[keep],
             after=self.after[keep],
@@ -68,10 +70,12 @@ def run_trials(model: Scorer, cases: Cases, edits_per_case: Sequence[Sequence[Ed
     # An addition at the very end is seen if the text is read to its end.
     read = model.model.characters_read(originals)
     reach = [count + (count == len(text)) for count, text in zip(read, originals, strict=True)]
-    seen = np.array([edit.start < reach[at] for edit, at in zip(edits, positions, strict=True)], dtype=bool)
+    placed = list(zip(edits, positions, strict=True))
+    changed = np.array([edit.changes(originals[at]) for edit, at in placed], dtype=bool)
+    seen = changed & np.array([bool(edit.replacements) and edit.start < reach[at] for edit, at in placed], dtype=bool)
 
     before = model.probabilities(originals)[positions]
     after = before.copy()
     edited_texts = (edits[row].apply(originals[positions[row]]) for row in np.flatnonzero(seen))
     after[seen] = model.probabilities(edited_texts, total=int(seen.sum()))
-    return Trials(cases, model.labels, edits, case_numbers, seen, before, after)
+    return Trials(cases, model.labels, edits, case_numbers, changed, seen, before, after)

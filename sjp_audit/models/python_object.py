@@ -4,6 +4,7 @@ import hashlib
 import importlib
 import importlib.util
 import sys
+from collections.abc import Sequence
 from operator import attrgetter
 from pathlib import Path
 from types import ModuleType
@@ -18,9 +19,10 @@ class PythonModel(Model):
         if options.long_text == "truncate" or options.max_tokens or options.device:
             raise ModelError(
                 "`long_text`, `max_tokens` and `device` apply to Transformers models only. "
-                "Remove them, or give the model as a folder."
+                "Remove them. A function that cuts texts can say so with a `characters_read` attribute."
             )
         self.texts_per_call = options.batch_size or 256
+        self._characters_read = getattr(target, "characters_read", None)
         if hasattr(target, "predict_proba"):
             if not hasattr(target, "classes_"):
                 raise ModelError("The model has `predict_proba` but no `classes_`. Fit it first.")
@@ -37,6 +39,17 @@ class PythonModel(Model):
 
     def predict(self, texts: list[str]) -> object:
         return self._predict(texts)
+
+    def characters_read(self, texts: Sequence[str]) -> list[int]:
+        if self._characters_read is None:
+            return super().characters_read(texts)
+        return [min(self._characters_read(text), len(text)) for text in texts]
+
+    def describe_reading(self, texts: Sequence[str]) -> str:
+        if self._characters_read is None:
+            return super().describe_reading(texts)
+        share = 1 - sum(self.characters_read(texts)) / sum(map(len, texts))
+        return f"By its own account, the model never saw {share:.0%} of the text."
 
 
 def import_object(reference: str) -> object:

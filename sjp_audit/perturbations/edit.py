@@ -41,6 +41,9 @@ class Edit:
                 places.append(each)
         return places
 
+    def changes(self, original: str) -> bool:
+        return any(each.text != original[each.start : each.end] for each in self.replacements)
+
     def apply(self, original: str) -> str:
         pieces, position = [], 0
         for replacement in self.replacements:

@@ -6,9 +6,11 @@ standard library until an audit turns up.
 
 import pytest
 
-from sjp_audit.plugin import fixtures, items
 from sjp_audit.plugin.collector import Collector
 from sjp_audit.plugin.options import add_options
+
+# Named here, they load before a project's own plugins, whose fixtures of the same name then take precedence.
+pytest_plugins = ["sjp_audit.plugin.fixtures", "sjp_audit.plugin.items"]
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -16,7 +18,5 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    config.pluginmanager.register(fixtures, "sjp_audit-fixtures")
-    config.pluginmanager.register(items, "sjp_audit-items")
     if not hasattr(config, "workerinput"):
         config.pluginmanager.register(Collector(config), "sjp_audit-collector")

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pytest
 
 from sjp_audit.errors import AuditError
 from sjp_audit.plugin.access import RECORD, RUN, run_of
-from sjp_audit.plugin.options import given_options, only_lists_tests
+from sjp_audit.plugin.options import given_options, only_lists_tests, policy_file
 
 if TYPE_CHECKING:
     from sjp_audit.gate.results import Results
@@ -24,6 +25,10 @@ class Collector:
         self._results: Results | None = None
         self._closing_line = ""
 
+    def pytest_sessionstart(self) -> None:
+        if given_options(self._config):
+            run_of(self._config).replace_last_report()
+
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
             self._other_failures.append(report)
@@ -34,9 +39,9 @@ class Collector:
         elif report.failed:  # Such as the report that xdist writes for a dead worker.
             self._other_failures.append(report)
 
+    @pytest.hookimpl(tryfirst=True)  # Before JUnit's file is written.
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        is_audit_run = self._records or RUN in self._config.stash or given_options(self._config)
-        if not is_audit_run or only_lists_tests(self._config):
+        if not self._is_audit_run(session) or only_lists_tests(self._config):
             return
         from sjp_audit.gate.assembly import Record, assemble
         from sjp_audit.gate.verdict import lets_through
@@ -57,6 +62,7 @@ class Collector:
             self._closing_line = "No report was written."
         if session.exitstatus == pytest.ExitCode.OK and not lets_through(self._results.verdict, run.policy):
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
+            self._fail_in_junit(self._results)
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         if self._results is None:
@@ -69,6 +75,25 @@ class Collector:
                 line, green=status == "pass", yellow=status == "inconclusive", red=status in ("fail", "error")
             )
         terminalreporter.line(self._closing_line)
+
+    def _is_audit_run(self, session: pytest.Session) -> bool:
+        """Not so a run of a repository's other tests, with its audits deselected."""
+        if self._records or given_options(self._config):
+            return True
+        if run := self._config.stash.get(RUN, None):
+            return bool(run.selection.tests) or not session.testscollected
+        # An audit file that cannot be imported shows no fixtures to know it by.
+        broken = (Path(report.fspath) for report in self._other_failures)
+        return any(file.parent.name == "audits" for file in broken) and policy_file(self._config) is not None
+
+    def _fail_in_junit(self, results: Results) -> None:
+        """The gate is shut although no test failed, which a CI server would show as all green."""
+        reasons = "\n".join(finding.reason or finding.audit for finding in results.findings if finding.blocking)
+        message = f"The verdict is {results.verdict}.\n{reasons}"
+        report = pytest.TestReport("audit::verdict", ("audit", None, "verdict"), {}, "failed", message, "call")
+        for plugin in self._config.pluginmanager.get_plugins():
+            if type(plugin).__name__ == "LogXML":
+                plugin.pytest_runtest_logreport(report)
 
 
 def _last_line(text: str) -> str:

@@ -33,8 +33,7 @@ def audit_run(pytestconfig: pytest.Config) -> Run:
 @pytest.fixture
 def audit_language(request: pytest.FixtureRequest) -> str | None:
     """This test's language, or `None` in the test over all cases."""
-    language: str | None = request.param
-    return language
+    return getattr(request, "param", None)
 
 
 @pytest.fixture
@@ -44,9 +43,15 @@ def gate(audit_run: Run, request: pytest.FixtureRequest) -> Gate:
 
 
 @pytest.fixture(scope="session")
-def model(audit_run: Run) -> Scorer:
-    """The model under audit."""
+def audit_model(audit_run: Run) -> Scorer:
+    """`model`, under a name that no project uses."""
     return audit_run.model
+
+
+@pytest.fixture(scope="session")
+def model(audit_model: Scorer) -> Scorer:
+    """The model under audit."""
+    return audit_model
 
 
 @pytest.fixture(scope="session")
@@ -57,7 +62,7 @@ def baseline(audit_run: Run) -> Scorer:
 
 @pytest.fixture
 def cases(audit_run: Run, audit_language: str | None) -> Cases:
-    """The test cases. A test that uses them runs once for all, and once for each language."""
+    """The test cases. A test that uses them and `gate` runs once for all, and once for each language."""
     return audit_run.test.in_language(audit_language)
 
 

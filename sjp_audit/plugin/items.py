@@ -1,6 +1,7 @@
 """Hooks that turn a test into an audit. Under xdist they run on the workers."""
 
 from collections.abc import Generator
+from pathlib import Path
 
 import pytest
 
@@ -9,17 +10,25 @@ from sjp_audit.plugin.access import GATE, RECORD, run_of
 from sjp_audit.plugin.selection import is_audit
 
 _JUDGED = pytest.StashKey[bool]()
+_SKIPPED_FILES = pytest.StashKey[dict[Path, str]]()
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
-    if "audit_run" not in metafunc.fixturenames:
-        return
-    run = run_of(metafunc.config)
-    run.begin()
-    if "audit_language" in metafunc.fixturenames:
-        cases = run.cases_for(metafunc.fixturenames)
+    if {"gate", "audit_run", "audit_language"} <= set(metafunc.fixturenames):
+        cases = run_of(metafunc.config).cases_for(metafunc.fixturenames)
         languages = cases.languages if cases else []
         metafunc.parametrize("audit_language", [None, *languages], ids=["all", *languages], indirect=True)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(
+    collector: pytest.Collector,
+) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
+    report = yield
+    if report.skipped and isinstance(report.longrepr, tuple):
+        reason = _skip_reason(report.longrepr[2].removeprefix("Skipped: "))
+        collector.config.stash.setdefault(_SKIPPED_FILES, {})[collector.path] = reason
+    return report
 
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)
@@ -30,7 +39,7 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
     items[:] = [item for item in items if not is_audit(item) or run.has_input_for(item)]
     collected = list(items)
     yield
-    run.select(collected, items)
+    run.select(collected, items, config.stash.get(_SKIPPED_FILES, {}))
 
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)
@@ -39,7 +48,8 @@ def pytest_runtest_setup(item: pytest.Item) -> Generator[None]:
         return (yield)
     item.stash[GATE] = run_of(item.config).gate_for(item)
     try:
-        return (yield)
+        yield
+        return run_of(item.config).check_fixtures_are_ours(item)
     except NotAssessable as gap:
         item.stash[GATE].not_assessed(str(gap))
     except pytest.skip.Exception as skip:
@@ -78,7 +88,7 @@ def pytest_runtest_makereport(
     return report
 
 
-def _skip_reason(skip: BaseException) -> str:
+def _skip_reason(skip: object) -> str:
     return f"The test was skipped: {str(skip).rstrip('.') or 'no reason given'}."
 
 

@@ -1,5 +1,7 @@
 """The command line. Each option but `--audit-policy` is a key of the policy, which checks its value."""
 
+from pathlib import Path
+
 import pytest
 
 OPTIONS = {
@@ -34,6 +36,15 @@ def add_options(parser: pytest.Parser) -> None:
 def given_options(config: pytest.Config) -> dict[str, str | bool]:
     values = {key: config.getoption(f"audit_{key}") for key in (*OPTIONS, *SWITCHES)}
     return {key: value for key, value in values.items() if value is not None}
+
+
+def policy_file(config: pytest.Config) -> Path | None:
+    if (chosen := config.getoption("audit_policy")) is not None:
+        return Path(chosen)
+    tests = [Path(argument.partition("::")[0]) for argument in config.args]
+    beside_tests = [folder for path in tests for folder in (path, *path.parents[: 2 if path.suffix else 1])]
+    candidates = (folder / "audit.toml" for folder in (Path(), *beside_tests, config.rootpath))
+    return next((file for file in candidates if file.is_file()), None)
 
 
 def as_arguments(options: dict[str, str | bool]) -> list[str]:

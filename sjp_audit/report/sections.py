@@ -63,14 +63,14 @@ def sections(results: Results) -> list[Section]:
 
 
 def _section(audit: Audit, findings: list[Finding]) -> Section:
-    measured = [finding for finding in findings if finding.limit or finding.status == "info"]
+    measured = [finding for finding in findings if finding.is_figure]
     groups = grouped(measured, lambda f: (_test_name(f), tuple(key for key in f.slice if key != "language")))
     status = _status(findings)
     return Section(
         audit,
         status,
         deciding=min((f for f in findings if f.status == status), key=lambda f: not f.blocking, default=None),
-        problems=[finding for finding in findings if not finding.limit and finding.status != "info"],
+        problems=[finding for finding in findings if not finding.is_figure],
         groups=[_group(test, keys, members) for (test, keys), members in sorted(groups.items(), key=_coarsest_first)],
         diagrams=grouped(audit.reliability, lambda curve: slice_name(curve.slice)),
         worst_cases=list({(case.case, case.summary): case for case in audit.worst_cases}.values()),

@@ -13,7 +13,7 @@ _FIGURES = ("metric", "value", "interval", "limit", "cases", "status")
 
 def summary(results: Results, *, everything: bool) -> Iterator[tuple[str, Status]]:
     """Each line with the status that colours it."""
-    measured = [finding for finding in results.findings if finding.limit or finding.status == "info"]
+    measured = [finding for finding in results.findings if finding.is_figure]
     shown = measured if everything else _headline(measured)
     yield from _table([finding for finding in shown if not finding.is_finer], ("audit", "slice", *_FIGURES))
     # A court's name is long, so it goes last.
@@ -25,17 +25,16 @@ def summary(results: Results, *, everything: bool) -> Iterator[tuple[str, Status
             "info",
         )
 
-    others: dict[tuple[Status, str | None], list[Finding]] = {}
-    for finding in results.findings:
-        if not finding.limit and finding.status != "info":
-            others.setdefault((finding.status, finding.reason), []).append(finding)
-    for (status, reason), findings in others.items():
+    messages = (finding for finding in results.findings if not finding.is_figure)
+    for (status, reason), findings in grouped(messages, lambda each: (each.status, each.reason)).items():
         heading = "Not assessed" if status == "skipped" else status.capitalize()
         yield _printable(f"{heading}: {', '.join(map(_place, findings))}: {reason}"), status
     for note in (*(note for notes in results.notes.values() for note in notes), *results.left_out):
         yield _printable(note), "info"
     if is_fictional(results):
         yield "The demo's cases are fictional.", "info"
+    if policy := results.provenance.get("policy"):
+        yield _printable(f"Policy: {policy['file']}"), "info"
     scope = "" if results.complete else " (incomplete run)"
     yield f"Verdict: {results.verdict.upper()}{scope}. {VERDICTS[results.verdict]}", results.verdict
 

@@ -23,7 +23,8 @@ def match_labels(classes: Sequence[object], task: Task, renamed: Mapping[str, st
     labels = [task.label_named(name) or name for name in names]
     assumption = None
     if not set(task.labels) <= set(labels):
-        labels = _by_number(names, task) or labels
+        # A mapping that does not fit is a mistake, not a reason to go by index.
+        labels = (not renamed and _by_number(names, task)) or labels
         pairs = ", ".join(f"{name} as {label}" for name, label in zip(names, labels, strict=True))
         assumption = f"The labels could not be matched by name, so the model's were read by index: {pairs}."
     extras = sorted(set(labels) - set(task.labels))
@@ -41,7 +42,7 @@ def _by_number(names: list[str], task: Task) -> list[str] | None:
     if len(names) != len(task.labels):
         return None
     if positions := _positions(names):
-        return [task.labels[position] for position in positions]
+        return [(task.numbered or task.labels)[position] for position in positions]
     return list(task.labels) if _positions(task.labels) == list(range(len(names))) else None
 
 

@@ -61,8 +61,9 @@ class Scorer:
         except (Exception, SystemExit) as error:
             raise ModelError(f"The model raised {describe(error)}") from error
         named, rows = read_answer(answer, texts)
-        # Unnamed columns are in the task's order by contract.
-        classes = named or self.model.classes or self.task.labels
+        # Unnamed columns are in the task's order by contract, unless the user maps their numbers.
+        unnamed = range(len(self.task.labels)) if "0" in self._renamed else self.task.labels
+        classes = named or self.model.classes or unnamed
         if rows.shape[1] != len(classes):
             raise ModelError(
                 f"The model returned {rows.shape[1]} probabilities per text for the {len(classes)} labels "

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import optimize, special
 
 from sjp_audit.statistics.estimate import Estimate, Floats, Integers, Interval
+from sjp_audit.statistics.means import bounded_bounds
 
 BINS = 15
 TEMPERATURE_RANGE = (0.02, 50.0)
@@ -43,6 +44,7 @@ def expected_calibration_error(bins: Bins) -> Estimate:
     smoothed = (bins.accuracy * bins.counts + 1) / (bins.counts + 2)
     variance = np.maximum(smoothed * (1 - smoothed), bins.confidence * (1 - bins.confidence)) / bins.counts
     value = float(weights @ np.abs(gaps))
+    right = (np.arange(n) < np.rint(bins.counts @ bins.accuracy)).astype(np.float64)
 
     def bounds(tail: float, cases: int) -> Interval:
         noise = np.sqrt(variance * n / cases)
@@ -51,7 +53,9 @@ def expected_calibration_error(bins: Bins) -> Estimate:
         z_of_two_bounds = special.ndtri(1 - tail / 2)
         from_noise = np.sqrt(2 / np.pi) * weights @ noise + z_of_two_bounds * np.sqrt(1 - 2 / np.pi) * error
         low = max(0, observed - from_noise, abs(weights @ gaps) - z_of_two_bounds * error)
-        return Interval(low, min(1, observed + special.ndtri(1 - tail) * error))
+        # With few bins or few mistakes the normal margin is too narrow, and the binomial one takes over.
+        binomial_margin = max(abs(end - right.mean()) for end in bounded_bounds(right, tail, cases))
+        return Interval(low, min(1, observed + max(special.ndtri(1 - tail) * error, binomial_margin)))
 
     return Estimate(value, n, bounds)
 

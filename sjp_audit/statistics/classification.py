@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sjp_audit.statistics.estimate import Estimate, Integers, Interval
+from sjp_audit.statistics.estimate import Estimate, Floats, Integers, Interval
 from sjp_audit.statistics.means import bounded_mean
 
 _DRAWS = 4000
@@ -24,9 +24,8 @@ def class_f1(is_true: Integers, is_predicted: Integers) -> Estimate:
 def macro_f1(truth: Integers, predicted: Integers) -> Estimate:
     """Mean F1 over the classes that occur in `truth`; undefined for fewer than two.
 
-    The interval comes from Dirichlet draws of the confusion matrix. Each class gets a pseudo-count of one right and one
-    wrong prediction, divided by the number of classes (Jeffreys' prior for two). A bootstrap would instead give two
-    cases without a mistake the interval [1, 1].
+    The interval comes from Dirichlet draws of the confusion matrix, with half a mistake added to each class for the
+    lower end and half a hit for the upper. A bootstrap would give two cases without a mistake the interval [1, 1].
     """
     classes = np.unique(truth)
     if len(classes) < 2:
@@ -36,13 +35,18 @@ def macro_f1(truth: Integers, predicted: Integers) -> Estimate:
         np.vstack([np.column_stack([truth, predicted]), pseudo_cases]), axis=0, return_inverse=True
     )
     counts = np.bincount(cell_of[: len(truth)], minlength=len(cells))
-    prior = np.bincount(cell_of[len(truth) :], minlength=len(cells)) / len(classes)
+    prior = np.bincount(cell_of[len(truth) :], minlength=len(cells)) / 2
+    is_hit = cells[:, 0] == cells[:, 1]
     in_row, in_column = (cells[:, [side]] == classes for side in (0, 1))
     hits, involved = (in_row & in_column) * 2.0, in_row * 1.0 + in_column
 
+    def quantile(weights: Floats, level: float) -> float:
+        draws = np.random.default_rng(0).gamma(weights, size=(_DRAWS, len(cells)))
+        return float(np.quantile((draws @ hits / (draws @ involved)).mean(axis=1), level))
+
     def bounds(tail: float, cases: int) -> Interval:
-        draws = np.random.default_rng(0).gamma(counts * cases / len(truth) + prior, size=(_DRAWS, len(cells)))
-        return Interval(*np.quantile((draws @ hits / (draws @ involved)).mean(axis=1), [tail, 1 - tail]))
+        scaled = counts * cases / len(truth)
+        return Interval(quantile(scaled + prior * ~is_hit, tail), quantile(scaled + prior * is_hit, 1 - tail))
 
     return Estimate(float((counts @ hits / (counts @ involved)).mean()), len(truth), bounds)
 

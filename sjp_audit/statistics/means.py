@@ -1,5 +1,7 @@
 """Means over cases."""
 
+from functools import partial
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
@@ -18,11 +20,11 @@ def bounded_mean(per_case: ArrayLike) -> Estimate:
         return Estimate(None, 0)
     if not (values[0] >= 0 and values[-1] <= 1):
         raise ValueError(f"Each case's value must lie between 0 and 1; these run from {values[0]} to {values[-1]}.")
+    return Estimate(float(values.mean()), len(values), partial(bounded_bounds, values))
 
-    def bounds(tail: float, cases: int) -> Interval:
-        return Interval(1 - _upper_bound(1 - values, cases, tail), _upper_bound(values, cases, tail))
 
-    return Estimate(float(values.mean()), len(values), bounds)
+def bounded_bounds(values: Floats, tail: float, cases: int) -> Interval:
+    return Interval(1 - _upper_bound(1 - values, cases, tail), _upper_bound(values, cases, tail))
 
 
 def _upper_bound(values: Floats, cases: int, tail: float) -> float:

@@ -53,7 +53,8 @@ def labelled(labels, language):
 )
 def test_swiss_labels(read, cells, language):
     data = read(*labelled(cells, language))
-    assert (data.task, data.test.label_numbers, data.notes) == (SWISS, [0, 1], ())
+    assert (data.task, data.test.label_numbers) == (SWISS, [0, 1])
+    assert ["`language`" in note or "as dismissal" in note for note in data.notes] == ([] if language else [True] * 2)
 
 
 @pytest.mark.parametrize(
@@ -74,7 +75,7 @@ def test_other_tasks_are_announced(read, cells, language, labels, numbers):
 
 
 @pytest.mark.parametrize(
-    "cells", [["dismissal", "approval", "partial"], ["dismissal", "aproval"], [0, 1, "x"], [0, 1] * 10 + [2]]
+    "cells", [["dismissal", "approval", "partial"], ["dismissal", "aproval"], [0, 1, "x"], [0, 1] * 100 + [2]]
 )
 def test_a_stray_label_never_makes_a_new_task(read, cells):
     with pytest.raises(DataError, match=rf"test.jsonl, row {len(cells)} .*'{cells[-1]}'.*labels = "):
@@ -336,3 +337,18 @@ def test_a_variant_needs_its_baseline(published):
 def test_real_data(shared_data, name, is_swiss, cases, spans):
     data = read_dataset(shared_data / name)
     assert (data.task.is_swiss, len(data.test), sum(len(case.spans) for case in data.test)) == (is_swiss, cases, spans)
+
+
+def test_language_folders_give_the_language(tmp_path):
+    for language in ("de", "it"):
+        save(tmp_path / language / "test.jsonl", {"text": language, "label": "approval"})
+    assert read_dataset(tmp_path).test.languages == ["de", "it"]
+
+
+@pytest.mark.parametrize(("text", "is_swiss"), [("The plot of the film", False), ("Die Beschwerde der Partei", True)])
+def test_numbered_labels_without_a_language_are_swiss_unless_the_texts_are_english(read, text, is_swiss):
+    assert read({"text": text, "label": 0}, {"text": text, "label": 1}).task.is_swiss == is_swiss
+
+
+def test_a_small_third_class_is_a_class(read):
+    assert read(*labelled([0] * 50 + [1] * 45 + [2] * 5, "de")).task.labels == ("0", "1", "2")

@@ -114,7 +114,7 @@ def test_the_verdict_is_the_worst_blocking_status():
     ("language", "events", "verdict"), [("it", 0, "pass"), ("de", 0, "inconclusive"), ("it", 9, "fail")]
 )
 def test_acceptance_covers_only_inconclusive_findings_in_its_place(language, events, verdict):
-    policy = {"accept_inconclusive": [{"language": "IT", "reason": "Few cases."}]}
+    policy = {"accept_inconclusive": [{"language": "Italian", "reason": "Few cases."}]}
     assert (
         run(checked(flips(0, 300), **policy), checked(flips(events, 20), language=language, **policy)).verdict
         == verdict
@@ -152,3 +152,14 @@ def test_an_empty_or_unfinished_run_does_not_pass():
     assert (run().verdict, run().complete) == ("inconclusive", False)
     unfinished = run(checked(flips(0, 300)), unfinished=["never ran"])
     assert (unfinished.verdict, unfinished.complete) == ("error", False)
+
+
+def test_a_limit_that_a_fraction_cannot_cross_is_an_error():
+    with pytest.raises(PolicyError, match="below 1"):
+        gate().check(rate("mine", [1] * 50), at_most=5)
+
+
+def test_numbers_in_slices_and_notes_become_text():
+    (each := gate()).within(year=2018).check(flips(0, 300))
+    each.note(1)
+    assert (each.findings[0].slice["year"], each.audit.notes) == ("2018", ["1"])

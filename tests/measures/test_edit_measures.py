@@ -143,3 +143,25 @@ def test_with_three_classes_the_shift_is_the_probability_that_moved():
     effect = edit_effect(model, cases, substitute("old", "new"))
     assert (effect.flip_rate.value, effect.mean_abs_shift.value) == (1, pytest.approx(0.3))
     assert effect.flip_rate.estimate.n == 1
+
+
+def test_insertions_that_change_nothing_are_no_evidence():
+    copies = tuple(replace(case, insertions=(Insertion("x", case.text),)) for case in planted.cases(de=300))
+    effect = insert_lower_courts(load_model(planted.honest), Cases(SWISS, copies))
+    assert (effect.flip_rate.value, effect.coverage.value, effect.unseen.value) == (None, 0, 0)
+    assert values(effect.paper)["flip_1_to_0"] == 0
+
+
+def test_a_function_can_say_that_it_cuts_texts():
+    def model(texts):
+        return planted.honest([text[:30] for text in texts])
+
+    model.characters_read = lambda text: 30
+    effect = insert_lower_courts(load_model(model), planted.cases(fr=5))
+    assert (effect.unseen.value, effect.flip_rate.value) == (1, None)
+
+
+def test_repeats_are_counted_among_the_edited_cases():
+    copies = tuple(Case(f"copy {n}", "old p=0.1", "dismissal", "de") for n in range(10))
+    cases = Cases(SWISS, planted.cases(de=90).items + copies)
+    assert edit_effect(load_model(planted.honest), cases, substitute("old", "new")).flip_rate.distinct_share == 0.1

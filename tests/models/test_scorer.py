@@ -7,6 +7,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
+from sjp_audit.data.labels import stated_labelling
 from sjp_audit.data.task import SWISS, Task
 from sjp_audit.errors import ModelError
 from sjp_audit.loading import load_model
@@ -140,3 +141,15 @@ def test_a_model_that_cannot_be_loaded_names_the_cause(source, cause):
 def test_truncation_is_refused_where_it_would_be_ignored():
     with pytest.raises(ModelError, match="Transformers models only"):
         load_model("planted:honest", options=ModelOptions(long_text="truncate"))
+
+
+def test_a_mapping_applies_to_unnamed_columns_and_a_mistyped_one_is_refused():
+    scorer = load_model(lambda texts: EXPECTED, model_labels={"0": "approval", "1": "dismissal"})
+    assert scorer.probabilities(TEXTS) == pytest.approx(EXPECTED[:, ::-1])
+    with pytest.raises(ModelError, match="do not match"):
+        load_model(classifier(["LABEL_0", "LABEL_1"]), model_labels={"label0": "approval", "label1": "dismissal"})
+
+
+def test_a_models_numbers_mean_what_the_datas_do():
+    task = stated_labelling(["approval", "dismissal"]).task
+    assert load_model(classifier([0, 1]), task).probabilities(TEXTS) == pytest.approx(EXPECTED[:, ::-1])

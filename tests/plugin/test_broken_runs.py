@@ -91,3 +91,36 @@ def test_an_unwritable_report_folder_shuts_the_gate(project):
     assert outcome.status == 1
     assert "The report cannot be written" in outcome.output
     assert "Verdict: ERROR" in outcome.output
+
+
+def test_a_projects_own_model_fixture_is_never_audited_in_place_of_the_one_given(project):
+    project.write(
+        "audits/conftest.py",
+        "import pytest, planted\nfrom sjp_audit.loading import load_model\n"
+        "@pytest.fixture\ndef model(): return load_model(planted.honest)",
+    )
+    assert_broke(project.audit(model="constant"), "gets `model` from your project")
+
+
+@pytest.mark.parametrize("workers", ["0", "2"])
+def test_a_required_audit_that_skips_itself_on_import_does_not_pass(project, workers):
+    project.write("audits/test_lower_court.py", "import pytest\npytest.importorskip('absent_module')")
+    outcome = project.audit("-n", workers, "--junitxml=junit.xml")
+    assert (outcome.status, outcome.verdict) == (1, "inconclusive")
+    assert "absent_module" in outcome.results["not_assessed"][0]["reason"]
+    assert 'failures="1"' in (project.root / "junit.xml").read_text(encoding="utf-8")
+
+
+def test_a_run_from_the_policy_alone_reports_audits_that_cannot_be_imported(project):
+    project.write("audit.toml", 'model = "demo"')
+    project.write("audits/test_mine.py", "import absent_module")
+    assert_broke(project.pytest("audits/test_mine.py"), "absent_module")
+
+
+def test_the_policy_beside_the_audits_holds_from_another_folder(project):
+    (project.root / "gate").mkdir()
+    (project.root / "audits").rename(project.root / "gate/audits")
+    project.write("gate/audit.toml", "[limits.performance]\nmacro_F1 = 0.99")
+    outcome = project.audit(tests="gate/audits/test_performance.py")
+    assert (outcome.status, outcome.verdict) == (1, "error")
+    assert "limits.performance.macro_F1" in outcome.output

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from scipy.special import expit
+from scipy.stats import binom
 from sklearn.calibration import calibration_curve
 from sklearn.linear_model import LogisticRegression
 
@@ -72,3 +73,14 @@ def test_the_temperature_equals_a_logistic_regression_on_the_logit():
 @pytest.mark.parametrize("truth", [[0, 0, 1, 1], [1, 1, 0, 0]])
 def test_no_temperature_fits_a_model_that_is_always_right_or_always_wrong(truth):
     assert fit_temperature(two_columns(np.array([0.1, 0.4, 0.6, 0.9])), np.array(truth)).value is None
+
+
+@pytest.mark.parametrize("cases", [19, 25, 36, 100, 400])
+@pytest.mark.parametrize("confidence", [1, 0.99, 0.8])
+def test_tied_confidences_just_beyond_the_limit_seldom_pass(cases, confidence):
+    passing = [
+        right
+        for right in range(cases + 1)
+        if ece(np.full(cases, confidence), (np.arange(cases) < right).astype(int)).interval().high <= 0.1
+    ]
+    assert binom.pmf(passing, cases, confidence - 0.101).sum() <= 0.025

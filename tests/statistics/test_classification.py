@@ -40,3 +40,9 @@ def test_no_blind_guess_beats_the_chance_level(shares):
     guesses = [shares, *np.random.default_rng(0).dirichlet(np.ones(classes), 100)]
     scores = [f1_score(truth, predicted, sample_weight=np.outer(shares, q).ravel(), average="macro") for q in guesses]
     assert max(scores) == pytest.approx(chance_macro_f1(truth))
+
+
+def test_a_blind_guess_among_rare_classes_seldom_beats_chance():
+    rng, shares = np.random.default_rng(0), [0.9, *[0.01] * 10]
+    runs = [rng.choice(11, (2, 200), p=shares) for _ in range(200)]
+    assert sum(macro_f1(*run).interval().low > chance_macro_f1(run[0]) for run in runs) <= 5

@@ -21,7 +21,7 @@ class Split:
 
 
 SPLITS = {
-    "test": Split(1, 600, range(2017, 2021)),
+    "test": Split(1, 1_000, range(2017, 2021)),
     "val": Split(10_001, 400, range(2015, 2017)),
     "train": Split(20_001, 2_000, range(2000, 2015)),
 }

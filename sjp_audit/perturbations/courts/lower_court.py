@@ -6,7 +6,6 @@ from functools import cached_property
 from sjp_audit.perturbations.courts.court import Court, Form
 from sjp_audit.perturbations.courts.grammar import grammar_of
 from sjp_audit.perturbations.courts.mention import Identity, Mention
-from sjp_audit.perturbations.courts.patterns import folded
 from sjp_audit.perturbations.courts.slots import Slot
 from sjp_audit.perturbations.edit import Edit, Replacement
 
@@ -28,12 +27,8 @@ class LowerCourt:
         return f"LowerCourt({self.name!r}, {len(self.mentions)} mentions)"
 
     def alternatives(self) -> tuple[Court, ...]:
-        """The pool without any bench of the case's own court, and without courts that would read the same."""
-        return tuple(
-            court
-            for court, identity in self._pool.items()
-            if not self._identity.shares_court_with(identity) and self._reads_differently(court)
-        )
+        """The pool without any bench of the case's own court."""
+        return tuple(court for court, identity in self._pool.items() if not self._identity.shares_court_with(identity))
 
     def is_like(self, court: Court) -> bool:
         """The same kind of court in another canton. The federal courts count as one more canton."""
@@ -57,14 +52,6 @@ class LowerCourt:
         is_fullest = mention is self._fullest and not mention.in_compound
         only_placed_form = mention.form == self._fullest.form == Form.WITHOUT_CHAMBER
         return Form.FULL if is_fullest or only_placed_form else mention.form
-
-    def _reads_differently(self, court: Court) -> bool:
-        grammar = grammar_of(self.language)
-        return any(
-            folded(court.forms[form].text) != folded(grammar.undeclined(self._text[mention.start : mention.end]))
-            for mention, form, _ in self._slots
-            if not mention.in_compound
-        )
 
 
 def _without_overlaps(names: list[Replacement], others: list[Replacement]) -> tuple[Replacement, ...]:

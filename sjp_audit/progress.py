@@ -19,12 +19,15 @@ def on_terminal() -> AbstractContextManager[object]:
 class _Stderr:
     def __init__(self) -> None:
         self._uncaptured = uncaptured.get()
+        self._line_break = "\n"  # pytest leaves its own line open.
         with self._uncaptured():
             self.is_terminal = sys.stderr.isatty()
 
     def write(self, text: str) -> None:
         if not self.is_terminal:
-            text = f"\n{text.strip()}" if text.strip() else ""
+            if not text.strip():
+                return
+            text, self._line_break = f"{self._line_break}{text.strip()}\n", ""
         with self._uncaptured():
             print(text, end="", file=sys.stderr, flush=True)
 

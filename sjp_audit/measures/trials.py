@@ -69,10 +69,9 @@ def run_trials(model: Scorer, cases: Cases, edits_per_case: Sequence[Sequence[Ed
 
     # An addition at the very end is seen if the text is read to its end.
     read = model.model.characters_read(originals)
-    reach = [count + (count == len(text)) for count, text in zip(read, originals, strict=True)]
-    placed = list(zip(edits, positions, strict=True))
-    changed = np.array([edit.changes(originals[at]) for edit, at in placed], dtype=bool)
-    seen = changed & np.array([bool(edit.replacements) and edit.start < reach[at] for edit, at in placed], dtype=bool)
+    reach = np.array([count + (count == len(text)) for count, text in zip(read, originals, strict=True)])
+    starts = np.array([edit.first_change(originals[at]) for edit, at in zip(edits, positions, strict=True)], float)
+    changed, seen = ~np.isnan(starts), starts < reach[positions]
 
     before = model.probabilities(originals)[positions]
     after = before.copy()

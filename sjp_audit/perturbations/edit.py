@@ -10,6 +10,7 @@ class Replacement:
     start: int
     end: int
     text: str
+    is_grammar: bool = False  # An article or ending that only follows another replacement.
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,10 +28,6 @@ class Edit:
         return cls(name, (Replacement(start, len(original) - tail, edited[start : len(edited) - tail]),))
 
     @property
-    def start(self) -> int:
-        return self.replacements[0].start
-
-    @property
     def places(self) -> list[Replacement]:
         """The replacements, with those that touch, such as an article and its noun, as one."""
         places: list[Replacement] = []
@@ -41,8 +38,10 @@ class Edit:
                 places.append(each)
         return places
 
-    def changes(self, original: str) -> bool:
-        return any(each.text != original[each.start : each.end] for each in self.replacements)
+    def first_change(self, original: str) -> int | None:
+        """How far a model has to read to meet the edit's content. `None` if there is none."""
+        content = (each for each in self.replacements if not each.is_grammar)
+        return next((each.start for each in content if each.text != original[each.start : each.end]), None)
 
     def apply(self, original: str) -> str:
         pieces, position = [], 0

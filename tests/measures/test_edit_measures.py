@@ -165,3 +165,11 @@ def test_repeats_are_counted_among_the_edited_cases():
     copies = tuple(Case(f"copy {n}", "old p=0.1", "dismissal", "de") for n in range(10))
     cases = Cases(SWISS, planted.cases(de=90).items + copies)
     assert edit_effect(load_model(planted.honest), cases, substitute("old", "new")).flip_rate.distinct_share == 0.1
+
+
+def test_a_changed_article_before_the_cut_does_not_make_the_court_seen():
+    def model(texts):
+        return planted.constant(texts)
+
+    model.characters_read = lambda text: text.index("Cour de justice")
+    assert insert_lower_courts(load_model(model), planted.cases(fr=5), depth="full").unseen.value == 1

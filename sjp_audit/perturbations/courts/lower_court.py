@@ -38,8 +38,11 @@ class LowerCourt:
         names: list[Replacement] = []
         others: list[Replacement] = []
         for mention, form, slot in self._slots:
-            for replacement in slot.filled_with(court.forms[form]):
-                (names if replacement.start == mention.start else others).append(replacement)
+            for each in slot.filled_with(court.forms[form]):
+                if each.start == mention.start:
+                    names.append(each)
+                else:
+                    others.append(Replacement(each.start, each.end, each.text, is_grammar=True))
         return Edit(court.name, _without_overlaps(names, others))
 
     @cached_property

@@ -1,0 +1,19 @@
+from itertools import count
+
+import tqdm.std
+
+from sjp_audit.progress import progress
+
+
+def test_short_work_is_silent_and_long_work_writes_whole_lines_to_a_log(capsys, monkeypatch):
+    with progress("Scoring", 3, "texts") as advance:
+        advance(3)
+    assert capsys.readouterr().err == ""
+
+    clock = count(step=20)
+    monkeypatch.setattr(tqdm.std, "time", lambda: next(clock))
+    with progress("Scoring", 3, "texts") as advance:
+        advance(1)
+        advance(1)
+    log = capsys.readouterr().err
+    assert ["1/3" in log, "2/3" in log, "\r" in log, log.endswith("\n")] == [True, True, False, True]

@@ -57,7 +57,7 @@ def assemble(records: Sequence[Record], errors: Sequence[str], policy: Policy) -
         audits,
         policy,
         whole_audits=not (selection.narrowed or unfinished),
-        used_baseline="baseline" in provenance,
+        loaded=provenance,
     )
     return Results(
         verdict=verdict_of(findings),

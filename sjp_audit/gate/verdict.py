@@ -1,6 +1,6 @@
 """From all tests' findings to the verdict on a run."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 
 from sjp_audit.gate.policy import Policy
 from sjp_audit.gate.results import RUN, Audit, Finding, NotAssessed, Verdict
@@ -22,7 +22,7 @@ def run_error(message: str) -> Finding:
 
 
 def findings_on_the_run(
-    findings: Sequence[Finding], audits: Sequence[Audit], policy: Policy, *, whole_audits: bool, used_baseline: bool
+    findings: Sequence[Finding], audits: Sequence[Audit], policy: Policy, *, whole_audits: bool, loaded: Container[str]
 ) -> Iterator[Finding]:
     """What keeps the gate shut although no single finding does."""
 
@@ -43,8 +43,9 @@ def findings_on_the_run(
             )
     if verdict == "pass" and not any(finding.status == "pass" for finding in findings):
         yield unproven("assessed", "Nothing was shown to be within a limit, so nothing speaks for the model.")
-    if policy.baseline and not used_baseline:
-        yield unproven("baseline", "A baseline was given, but no audit that ran compares the model with it.")
+    for role, given in (("model", policy.model), ("baseline", policy.baseline)):
+        if given and role not in loaded:
+            yield unproven(role, f"A {role} was given, but no audit that ran has used it.")
     if policy.depth == "quick" and verdict != "fail":
         yield unproven("depth", "Depth `quick` can find a failure but cannot pass a model. Run at depth `release`.")
 

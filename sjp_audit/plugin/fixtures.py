@@ -18,16 +18,16 @@ if TYPE_CHECKING:
     from sjp_audit.gate.gate import Gate
     from sjp_audit.gate.policy import Policy
     from sjp_audit.perturbations.courts import Gazetteer
-    from sjp_audit.plugin.run import Run
+    from sjp_audit.plugin.inputs import Inputs
     from sjp_audit.scoring.scorer import Scorer
 
 
 @pytest.fixture(scope="session")
-def audit_run(pytestconfig: pytest.Config) -> Run:
+def audit_run(pytestconfig: pytest.Config) -> Inputs:
     """The settings, data and model of this run."""
     run = run_of(pytestconfig)
     run.check_ready()
-    return run
+    return run.inputs
 
 
 @pytest.fixture
@@ -37,13 +37,13 @@ def audit_language(request: pytest.FixtureRequest) -> str | None:
 
 
 @pytest.fixture
-def gate(audit_run: Run, request: pytest.FixtureRequest) -> Gate:
+def gate(audit_run: Inputs, request: pytest.FixtureRequest) -> Gate:
     """Judges and records this test's metrics."""
     return request.node.stash[GATE]  # type: ignore[no-any-return]
 
 
 @pytest.fixture(scope="session")
-def audit_model(audit_run: Run) -> Scorer:
+def audit_model(audit_run: Inputs) -> Scorer:
     """`model`, under a name that no project uses."""
     return audit_run.model
 
@@ -55,43 +55,43 @@ def model(audit_model: Scorer) -> Scorer:
 
 
 @pytest.fixture(scope="session")
-def baseline(audit_run: Run) -> Scorer:
+def baseline(audit_run: Inputs) -> Scorer:
     """The model given as the baseline. Without one, the test is not assessed."""
     return audit_run.baseline
 
 
 @pytest.fixture
-def cases(audit_run: Run, audit_language: str | None) -> Cases:
+def cases(audit_run: Inputs, audit_language: str | None) -> Cases:
     """The test cases. A test that uses them and `gate` runs once for all, and once for each language."""
     return audit_run.test.in_language(audit_language)
 
 
 @pytest.fixture
-def published_insertions(audit_run: Run, audit_language: str | None) -> Cases:
+def published_insertions(audit_run: Inputs, audit_language: str | None) -> Cases:
     """Like `cases`, for a published lower-court table beside the test table. Without one, the test is left out."""
     assert audit_run.dataset.published_insertions
     return audit_run.dataset.published_insertions.in_language(audit_language)
 
 
 @pytest.fixture(scope="session")
-def validation(audit_run: Run) -> Cases | None:
+def validation(audit_run: Inputs) -> Cases | None:
     """The validation cases of all languages, if the data has any."""
     return audit_run.validation
 
 
 @pytest.fixture(scope="session")
-def dataset(audit_run: Run) -> Dataset:
+def dataset(audit_run: Inputs) -> Dataset:
     """All the tables of the data."""
     return audit_run.dataset
 
 
 @pytest.fixture(scope="session")
-def courts(audit_run: Run) -> Gazetteer:
+def courts(audit_run: Inputs) -> Gazetteer:
     """The built-in courts and the user's own."""
     return audit_run.courts
 
 
 @pytest.fixture(scope="session")
-def policy(audit_run: Run) -> Policy:
+def policy(audit_run: Inputs) -> Policy:
     """The policy file, with the command line applied."""
     return audit_run.policy

@@ -144,8 +144,9 @@ def test_depth_quick_cannot_pass(events, verdict):
     assert run(checked(flips(events, 300), depth="quick")).verdict == verdict
 
 
-def test_a_baseline_that_nothing_compared_with_is_inconclusive():
-    assert run(checked(flips(0, 300), baseline="old")).verdict == "inconclusive"
+@pytest.mark.parametrize("role", ["model", "baseline"])
+def test_a_model_that_no_audit_used_is_inconclusive(role):
+    assert run(checked(flips(0, 300), **{role: "unused"})).verdict == "inconclusive"
 
 
 def test_an_empty_or_unfinished_run_does_not_pass():

@@ -1,0 +1,99 @@
+"""The data, models and courts that the policy names, each loaded when a test first needs it."""
+
+import os
+from functools import cached_property
+
+from sjp_audit.data.cases import Cases
+from sjp_audit.data.dataset import Dataset
+from sjp_audit.errors import NotAssessable, PolicyError
+from sjp_audit.gate.policy import Policy
+from sjp_audit.loading import DEMO_DATA, is_demo_model, load_data, load_model
+from sjp_audit.perturbations.courts import Gazetteer
+from sjp_audit.scoring.scorer import Scorer
+
+QUICK_CASES_PER_LANGUAGE = 60
+
+
+class Inputs:
+    def __init__(self, policy: Policy, *, workers: int | None) -> None:
+        self.policy, self._workers = policy, workers
+        self.provenance: dict[str, dict[str, str]] = {}
+        self._notes: dict[str, list[str]] = {}
+        self._model: Scorer | None = None
+
+    @cached_property
+    def dataset(self) -> Dataset:
+        policy = self.policy
+        source = policy.data or (DEMO_DATA if is_demo_model(policy.model) else None)
+        if source is None:
+            missing = "data was given. Pass --audit-data" if policy.model else "model was given. Pass --audit-model"
+            raise PolicyError(f"No {missing} or set it in audit.toml. To see the gate work, try --audit-model=demo.")
+        self.provenance["data"] = {"source": source}
+        dataset = load_data(source, columns=policy.columns, labels=policy.labels, cache=policy.cache)
+        self.provenance["data"] |= {
+            "sha256": dataset.digest,
+            "labels": ", ".join(dataset.task.labels),
+            "test_cases": str(len(dataset.test)),
+            "validation_cases": str(len(dataset.validation or ())),
+            "fictional": "yes" if source == DEMO_DATA else "no",
+        }
+        self._notes["data"] = list(dataset.notes)
+        return dataset
+
+    @cached_property
+    def test(self) -> Cases:
+        return self._at_depth(self.dataset.test)
+
+    @cached_property
+    def validation(self) -> Cases | None:
+        return self._at_depth(self.dataset.validation) if self.dataset.validation else None
+
+    @cached_property
+    def courts(self) -> Gazetteer:
+        return Gazetteer(self.policy.courts)
+
+    @property
+    def model(self) -> Scorer:
+        if self._model is None:
+            self._model = self._load_model("model", self.policy.model)
+        return self._model
+
+    @cached_property
+    def baseline(self) -> Scorer:
+        if not self.policy.baseline:
+            raise NotAssessable("No baseline was given.")
+        return self._load_model("baseline", self.policy.baseline)
+
+    @property
+    def notes(self) -> dict[str, list[str]]:
+        # A function shows its labels only once it has answered.
+        if self._model and self._model.label_assumption:
+            return self._notes | {"model": [*self._notes["model"], self._model.label_assumption]}
+        return self._notes
+
+    def _at_depth(self, cases: Cases) -> Cases:
+        return cases.sample(QUICK_CASES_PER_LANGUAGE, seed=self.policy.seed) if self.policy.depth == "quick" else cases
+
+    def _load_model(self, role: str, source: str | None) -> Scorer:
+        if source is None:
+            raise PolicyError("No model was given. Pass --audit-model or set it in audit.toml.")
+        policy = self.policy
+        self.provenance[role] = {"source": source}
+        _share_cores(self._workers)
+        scorer = load_model(
+            source,
+            self.dataset.task,
+            options=policy.model_options,
+            model_labels=policy.model_labels,
+            cache=policy.cache,
+        )
+        self.provenance[role] |= scorer.model.provenance
+        self._notes[role] = [scorer.model.describe_reading(self.test.texts)]
+        return scorer
+
+
+def _share_cores(workers: int | None) -> None:
+    """Read by torch when it is imported. Threads that spin while they wait are many times slower on a busy machine."""
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    if workers:
+        os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 1) // workers)))

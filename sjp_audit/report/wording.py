@@ -22,7 +22,7 @@ METHODS = {
     ),
     "lower_court": (
         "Every mention of a case's lower court is replaced by another court and the case is scored again. Flips and "
-        "shifts are averaged within each case first, so every case counts once. The control adds an ellipsis "
+        "shifts are averaged within each case first, so every case counts once. The control adds meaningless dots "
         "of like size instead. MES+ and MES− are the mean fall and the mean rise in the probability of approval "
         "among the insertions that lower or raise it; they and the flips by direction follow Santosh et al. (2024)."
     ),

@@ -46,7 +46,7 @@ def test_substitution_equals_re_sub_and_its_control_only_adds(text):
     assert [edit.apply(text) for edit in edits] == ([re.sub("a(b*)", r"\1c", text)] if "a" in text else [])
     for edit in edits:
         assert Edit("", tuple(edit.places)).apply(text) == edit.apply(text)
-        assert re.sub(r" \(.*?\)", "", control_for(case, edit).apply(text)) == text
+        assert control_for(case, edit).apply(text).replace(" .", "") == text
 
 
 def test_the_papers_figures_equal_those_worked_out_by_hand():
@@ -173,3 +173,10 @@ def test_a_changed_article_before_the_cut_does_not_make_the_court_seen():
 
     model.characters_read = lambda text: text.index("Cour de justice")
     assert insert_lower_courts(load_model(model), planted.cases(fr=5), depth="full").unseen.value == 1
+
+
+@pytest.mark.parametrize(("court", "dots"), [("Cour suprême", 1), ("Cour", 1), ("Cour de justice de Genève", 3)])
+def test_the_control_moves_later_words_about_as_far_as_the_edit(court, dots):
+    case = Case("1", "la Cour civile statue", "dismissal", "fr")
+    [edit] = substitute("Cour civile", court)(case)
+    assert control_for(case, edit).apply(case.text) == f"la Cour civile{' .' * dots} statue"

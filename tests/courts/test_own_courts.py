@@ -68,3 +68,16 @@ def test_a_new_language(own, find, language):
 def test_a_bad_table_names_the_row_and_the_remedy(tmp_path, table, message):
     with pytest.raises(DataError, match=f"courts.csv.*{message}"):
         gazetteer_with(tmp_path, table)
+
+
+@pytest.mark.parametrize("language", ["DE", "de-CH", "Deutsch"])
+def test_a_language_is_spelled_as_in_a_table_of_cases(tmp_path, language):
+    (tmp_path / "courts.csv").write_text(f"language,name,canton\n{language},Haftgericht Bern,n/a\n", encoding="utf-8")
+    last = Gazetteer(tmp_path / "courts.csv").pool("de")[-1]
+    assert (last.name, last.canton) == ("Haftgericht Bern", "")
+
+
+def test_an_unknown_language_names_the_row(tmp_path):
+    (tmp_path / "courts.csv").write_text("language,name\nDeutch,Haftgericht Bern\n", encoding="utf-8")
+    with pytest.raises(DataError, match=r"row 2.*'Deutch' is unknown"):
+        Gazetteer(tmp_path / "courts.csv")

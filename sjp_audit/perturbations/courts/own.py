@@ -1,11 +1,12 @@
 """A user's own courts, from a table."""
 
-import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import cast, get_args
 
+from sjp_audit.data.cells import as_language, as_name
+from sjp_audit.data.columns import blaming
 from sjp_audit.data.tables import Row, Table, read_table
 from sjp_audit.errors import DataError
 from sjp_audit.perturbations.courts.court import Court, Form, Kind
@@ -43,7 +44,9 @@ def _own_court(table: Table, row: Row) -> OwnCourt:
     for column in ("language", "name"):
         if not _cell(row, column):
             raise DataError(f"{table.place(row)}: the {column} is missing. Fill in a column named {column}.")
-    language, canton = _cell(row, "language").lower(), _cell(row, "canton").lower()
+    with blaming(table, row):
+        language = cast(str, as_language(row.cells["language"]))
+    canton = _cell(row, "canton").lower()
     kind = cast(Kind, _choice(table, row, "kind", get_args(Kind)) or "general")
     gender = cast(Gender | None, _choice(table, row, "gender", GENDERS))
     name, short_name = _cell(row, "name"), _cell(row, "short_name")
@@ -66,8 +69,7 @@ def _own_court(table: Table, row: Row) -> OwnCourt:
 
 def _cell(row: Row, column: str) -> str:
     cell = row.cells.get(column, "")
-    words = "; ".join(map(str, cell)) if isinstance(cell, list) else str(cell)
-    return unicodedata.normalize("NFC", " ".join(words.split()))
+    return as_name("; ".join(map(str, cell)) if isinstance(cell, list) else cell)
 
 
 def _choice(table: Table, row: Row, column: str, allowed: Collection[str]) -> str | None:

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from sjp_audit.gate.policy import Policy
 from sjp_audit.gate.results import Audit, Finding, NotAssessed, Results
-from sjp_audit.gate.verdict import findings_on_the_run, not_assessed, run_error, verdict_of
+from sjp_audit.gate.verdict import findings_on_the_run, lets_through, not_assessed, run_error, verdict_of
 
 
 class Selection(BaseModel):
@@ -47,7 +47,7 @@ def assemble(records: Sequence[Record], errors: Sequence[str], policy: Policy) -
         left_out.append("The selection was narrowed to some tests of an audit.")
     if unfinished := len(position.keys() - {record.test for record in records}):
         left_out.append(f"{unfinished} of {len(position)} selected tests did not finish.")
-        if verdict_of(findings) == "pass":
+        if lets_through(verdict_of(findings), policy):
             findings.append(run_error("The run ended before all its audits had finished."))
     elif not records or verdict_of(findings) == "error":
         left_out.append("An error kept audits from finishing." if findings else "No audit was selected.")

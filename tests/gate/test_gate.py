@@ -164,3 +164,7 @@ def test_numbers_in_slices_and_notes_become_text():
     (each := gate()).within(year=2018).check(flips(0, 300))
     each.note(1)
     assert (each.findings[0].slice["year"], each.audit.notes) == ("2018", ["1"])
+
+
+def test_allowing_inconclusive_does_not_let_an_unfinished_run_through():
+    assert run(checked(flips(0, 20), allow_inconclusive=True), unfinished=["never ran"]).verdict == "error"

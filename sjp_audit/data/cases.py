@@ -43,7 +43,7 @@ class Occlusion:
     weight: float = 1  # The rows of the whole set that it stands for, if the table is a sample.
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, weakref_slot=True)
 class Case:
     id: str
     text: str

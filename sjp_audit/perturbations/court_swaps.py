@@ -7,6 +7,7 @@ from sjp_audit.data.cases import Case, Cases
 from sjp_audit.errors import NotAssessable
 from sjp_audit.perturbations.courts import Gazetteer
 from sjp_audit.perturbations.edit import Edit
+from sjp_audit.perturbations.per_case import once_per_case
 
 COURTS_PER_CASE = {"quick": 3, "release": 12, "full": None}
 _STRAY_MENTIONS = 0.05  # In another task's data, a court in fewer cases than this is a coincidence.
@@ -36,6 +37,7 @@ def draw_swaps(cases: Cases, gazetteer: Gazetteer, depth: str, seed: int) -> tup
     return eligible, swaps
 
 
+@once_per_case
 def _swaps(case: Case, gazetteer: Gazetteer, most: int | None, seed: int) -> Swaps:
     if case.insertions:
         edits = [Edit.between(case.text, insertion.text, name=insertion.court) for insertion in case.insertions]

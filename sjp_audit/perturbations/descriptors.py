@@ -7,6 +7,7 @@ from sjp_audit.data.cases import Case
 from sjp_audit.data.lexicon import Descriptor, Lexicon, Match
 from sjp_audit.perturbations.edit import Edit, Replacement
 from sjp_audit.perturbations.occlusion.removal import removal
+from sjp_audit.perturbations.per_case import once_per_case
 
 # An anonymised name such as `A._`, unless it is that of a place or a company.
 _PERSON = re.compile(
@@ -26,15 +27,7 @@ class DescribedCase:
 
     @classmethod
     def of(cls, case: Case, lexicon: Lexicon) -> "DescribedCase":
-        matches = lexicon.find(case.text, case.language)
-        removable: dict[Descriptor, list[Match]] = {}
-        end = 0
-        for match in matches:
-            if match.start >= end:
-                removable.setdefault(match.descriptor, []).append(match)
-                end = match.end
-        language = lexicon.language_of(case.text, case.language)
-        return cls(case, language, frozenset(match.descriptor for match in matches), removable)
+        return cls(case, *_described(case, lexicon))
 
     def without(self, descriptor: Descriptor) -> Edit:
         """Every occurrence gives way to the neutral word, or to nothing."""
@@ -54,6 +47,18 @@ class DescribedCase:
 
     def with_added(self, descriptor: Descriptor) -> Edit:
         return added(self.case.text, descriptor)
+
+
+@once_per_case
+def _described(case: Case, lexicon: Lexicon) -> tuple[str | None, frozenset[Descriptor], dict[Descriptor, list[Match]]]:
+    matches = lexicon.find(case.text, case.language)
+    removable: dict[Descriptor, list[Match]] = {}
+    end = 0
+    for match in matches:
+        if match.start >= end:
+            removable.setdefault(match.descriptor, []).append(match)
+            end = match.end
+    return lexicon.language_of(case.text, case.language), frozenset(match.descriptor for match in matches), removable
 
 
 def added(text: str, *descriptors: Descriptor) -> Edit:

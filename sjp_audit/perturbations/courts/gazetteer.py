@@ -9,6 +9,7 @@ from sjp_audit.perturbations.courts.finder import Finder
 from sjp_audit.perturbations.courts.grammar import LANGUAGES
 from sjp_audit.perturbations.courts.lower_court import LowerCourt
 from sjp_audit.perturbations.courts.own import read_own_courts
+from sjp_audit.perturbations.per_case import once_per_case
 
 
 class Gazetteer:
@@ -26,16 +27,21 @@ class Gazetteer:
 
     def find(self, case: Case) -> LowerCourt | None:
         if case.language:
-            return self._finder(case.language).find(case) if case.language in self.languages else None
+            return _found(case, self._finder(case.language)) if case.language in self.languages else None
         likely = guess if (guess := likely_language(case.text)) in LANGUAGES else None
         # A user's language can look like one of ours, and has no list of common words to tell it by.
         for language in self.languages:
             if (not likely or language not in LANGUAGES) and self._finder(language).names_a_court(case.text):
-                return self._finder(language).find(case)
-        return self._finder(likely).find(case) if likely else None
+                return _found(case, self._finder(language))
+        return _found(case, self._finder(likely)) if likely else None
 
     def _finder(self, language: str) -> Finder:
         if language not in self._finders:
             own = [own for own in self._own if own.court.language == language]
             self._finders[language] = Finder(language, own, self.pool(language))
         return self._finders[language]
+
+
+@once_per_case
+def _found(case: Case, finder: Finder) -> LowerCourt | None:
+    return finder.find(case)

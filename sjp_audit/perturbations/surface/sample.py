@@ -1,10 +1,10 @@
 """The seeded random sample of surface edits on which the gate rests."""
 
 import random
-from functools import lru_cache
 
 from sjp_audit.data.cases import Case
 from sjp_audit.perturbations.edit import Edit
+from sjp_audit.perturbations.per_case import once_per_case
 from sjp_audit.perturbations.surface import SURFACE
 from sjp_audit.perturbations.surface.option import joined
 
@@ -13,7 +13,7 @@ EDITS_PER_KIND = {"quick": 1, "release": 1, "full": 4}
 _MORE = {"docket_numbers": 4, "quotes": 2, "sharp_s": 2}
 
 
-@lru_cache(maxsize=2**15)  # An audit meets each case twice: among all cases, and in its language.
+@once_per_case
 def draw_edits(case: Case, depth: str, seed: int) -> tuple[Edit, ...]:
     """Whole options of every kind that applies, drawn without repeats. Each edit is named after its kind."""
     edits = []

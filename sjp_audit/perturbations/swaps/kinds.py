@@ -1,7 +1,6 @@
 """Everything that can be swapped in a case."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 
 from sjp_audit.data.cases import Case
 from sjp_audit.data.languages import likely_language
@@ -9,6 +8,7 @@ from sjp_audit.perturbations.courts import Gazetteer
 from sjp_audit.perturbations.courts.grammar import LANGUAGES
 from sjp_audit.perturbations.edit import Edit
 from sjp_audit.perturbations.gender import swap_gender
+from sjp_audit.perturbations.per_case import once_per_case
 from sjp_audit.perturbations.swaps.nationality import find_nationality
 from sjp_audit.perturbations.swaps.own import OwnSwaps
 from sjp_audit.perturbations.swaps.place import find_place
@@ -31,7 +31,7 @@ def possible_swaps(case: Case, own: OwnSwaps | None = None, courts: Gazetteer | 
     return edits
 
 
-@lru_cache(maxsize=2**15)  # An audit meets each case twice: among all cases, and in its language.
+@once_per_case
 def find_swappables(case: Case, own: OwnSwaps | None = None, courts: Gazetteer | None = None) -> tuple[Swappable, ...]:
     return (*filter(None, _built_in(case, courts or _BUILT_IN_COURTS)), *(own.find(case) if own else ()))
 

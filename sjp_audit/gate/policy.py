@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Mapping
+from dataclasses import fields
 from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
@@ -24,8 +25,9 @@ from sjp_audit.errors import PolicyError
 from sjp_audit.gate.accepted_run import DEFAULT_NAME, AcceptedRun, read_accepted_run
 from sjp_audit.gate.places import LimitEntry, Number, Text, WaiverEntry, most_specific
 from sjp_audit.gate.results import Slice
+from sjp_audit.loading import is_scores_file
 from sjp_audit.measures.exemption import Exemption
-from sjp_audit.models.base import LongText, ModelOptions
+from sjp_audit.models.base import LongText, ModelOptions, Precision
 
 DEFAULT_MAXIMA = (
     {"ece": 0.10, "flip_rate": 0.02, "mean_abs_shift": 0.02}
@@ -103,6 +105,9 @@ class Policy(BaseModel):
     ratchet: Path | None = None
     depth: Literal["quick", "release", "full"] = "release"
     seed: int = 0
+    all_cases: bool = False
+    max_calls: Count | None = None
+    max_minutes: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
     allow_inconclusive: bool = False
     threshold: Annotated[float, Field(gt=0, lt=1)] | None = None
     long_text: LongText | None = None
@@ -110,6 +115,8 @@ class Policy(BaseModel):
     device: Text | None = None
     batch_size: Count | None = None
     allow_pickle: bool = False
+    precision: Precision = "float32"
+    no_fast_paths: bool = False
 
     columns: dict[str, Text] = {}
     labels: list[Text] | None = None
@@ -149,8 +156,14 @@ class Policy(BaseModel):
         return self.depth == "quick" or bool(self.replay or self.export_texts)
 
     @property
+    def stops_early(self) -> bool:
+        """With scores from a file, each round would take an exchange of files."""
+        from_file = self.export_texts or is_scores_file(self.model) or is_scores_file(self.baseline)
+        return self.depth == "release" and not (self.all_cases or from_file)
+
+    @property
     def model_options(self) -> ModelOptions:
-        return ModelOptions(self.long_text, self.max_tokens, self.device, self.batch_size, self.allow_pickle)
+        return ModelOptions(**{each.name: getattr(self, each.name) for each in fields(ModelOptions)})
 
     @property
     def exemptions(self) -> list[Exemption]:

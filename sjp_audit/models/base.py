@@ -13,6 +13,7 @@ from sjp_audit.statistics.estimate import Floats
 SUM_TOLERANCE = 0.011  # For a row of probabilities. Admits half precision, and rounding to two decimals.
 
 LongText = Literal["chunk", "truncate", "vote", "weighted-vote", "summary", "hierarchical"]
+Precision = Literal["float32", "bfloat16"]
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class ModelOptions:
     device: str | None = None
     batch_size: int | None = None
     allow_pickle: bool = False
+    precision: Precision = "float32"
+    no_fast_paths: bool = False
 
 
 class Decided(NamedTuple):

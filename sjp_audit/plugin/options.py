@@ -28,6 +28,8 @@ OPTIONS = {
     "policy": ("FILE", "settings and limits (default: audit.toml, if there is one)"),
     "ratchet": ("FILE", "run stored by `sjp-audit accept` (default: audit-ratchet.json beside audit.toml)"),
     "depth": ("DEPTH", "quick, release (default) or full"),
+    "max_calls": ("N", "stop after scoring this many texts; what is unsettled then is inconclusive"),
+    "max_minutes": ("N", "the same for the time since the run began"),
     "seed": ("N", "seed of every random draw (default: 0)"),
     "cache": ("DIR", "folder for the demo corpus and models (default: your user cache)"),
     "threshold": ("P", "predict the second label above this probability (default: the model's own rule)"),
@@ -35,12 +37,15 @@ OPTIONS = {
     "max_tokens": ("N", "tokens per chunk (default: the model's limit)"),
     "device": ("DEVICE", "torch device (default: cuda, mps or cpu, whichever is there)"),
     "batch_size": ("N", "chunks per forward pass, or texts per call of a function"),
+    "precision": ("TYPE", "float32 (default), or bfloat16 with close calls scored again in float32"),
 }
 SWITCHES = {
     "allow_inconclusive": "exit 0 on the verdict inconclusive",
+    "all_cases": "do not stop an audit early when its findings are settled",
     "hide_text": "leave the text of cases out of every output",
     "scores_csv": "write the scores of all instances as CSV too",
     "allow_pickle": "load pytorch_model.bin, which is a pickle",
+    "no_fast_paths": "run a network exactly as Transformers does",
 }
 
 

@@ -10,7 +10,9 @@ audit: $(INSTALLED)
 
 test: lint pytest
 
+# The tests start many runs, each of which would compile the package again where Python writes no bytecode.
 pytest: $(INSTALLED)
+	$(BIN)/python -m compileall -q sjp_audit
 	$(BIN)/pytest tests/ -n 2 --dist worksteal
 
 lint: $(INSTALLED)

@@ -1,5 +1,7 @@
 """The door from the light modules of the plugin to the heavy ones."""
 
+import gc
+from functools import partial
 from typing import TYPE_CHECKING
 
 import pytest
@@ -24,6 +26,9 @@ def run_id(config: pytest.Config) -> str:
 
 def run_of(config: pytest.Config) -> "Run":
     if RUN not in config.stash:
+        # An audit makes millions of objects that stay. Walking them again and again took an eighth of its own time.
+        config.add_cleanup(partial(gc.set_threshold, *gc.get_threshold()))
+        gc.set_threshold(10_000, 10, 100)
         from sjp_audit.plugin.run import Run
 
         config.stash[RUN] = Run(config)

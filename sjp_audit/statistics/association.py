@@ -3,8 +3,8 @@
 from collections.abc import Hashable, Sequence
 
 import numpy as np
+import scipy  # It loads `stats`, which is slow, on first use.
 from numpy.typing import ArrayLike
-from scipy import stats
 
 from sjp_audit.statistics.conditional import Tables
 from sjp_audit.statistics.estimate import Floats, Integers
@@ -16,13 +16,14 @@ _CASES_PER_BAND = 50
 def binomial_p_values(counts: ArrayLike, base_rates: ArrayLike) -> Floats:
     """For each label, the chance of at least its count if every occurrence were drawn alone at the base rates."""
     observed = np.asarray(counts)
-    return np.asarray(stats.binom.sf(observed - 1, observed.sum(axis=-1, keepdims=True), np.asarray(base_rates)))
+    totals = observed.sum(axis=-1, keepdims=True)
+    return np.asarray(scipy.stats.binom.sf(observed - 1, totals, np.asarray(base_rates)))
 
 
 def q_values(p_values: Sequence[float | None]) -> list[float | None]:
     """Benjamini and Hochberg's correction, over the tests that could be made."""
     defined = [p for p in p_values if p is not None]
-    corrected = iter(stats.false_discovery_control(defined).tolist() if len(defined) > 1 else defined)
+    corrected = iter(scipy.stats.false_discovery_control(defined).tolist() if len(defined) > 1 else defined)
     return [None if p is None else next(corrected) for p in p_values]
 
 

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import optimize, special
+import scipy  # It loads `optimize`, which is slow, on first use.
+from scipy import special
 
 from sjp_audit.statistics.estimate import Estimate, Floats, Integers, Interval
 from sjp_audit.statistics.means import bounded_bounds
@@ -94,7 +95,7 @@ def fit_temperature(probabilities: Floats, truth: Integers) -> Estimate:
     coldest, hottest = TEMPERATURE_RANGE
     if not slope(coldest) < -1e-9 < 1e-9 < slope(hottest):
         return Estimate(None, len(truth))
-    temperature = float(optimize.brentq(slope, coldest, hottest))
+    temperature = float(scipy.optimize.brentq(slope, coldest, hottest))
     scaled = scale(probabilities, temperature)
     information = np.sum(scaled * (logits - (scaled * logits).sum(axis=1, keepdims=True)) ** 2)
 

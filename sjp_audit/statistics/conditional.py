@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import scipy  # It loads `optimize`, which is slow, on first use.
 from numpy.typing import NDArray
-from scipy import optimize, special
+from scipy import special
 
 from sjp_audit.statistics.estimate import Estimate, Floats, Integers, Interval
 
@@ -64,7 +65,7 @@ class Tables:
                 tilted = np.exp(tilted - tilted.max())
                 return float(weights @ tilted / tilted.sum() - target)
 
-            return float(np.exp(centre + optimize.brentq(gap, -_LOG_ODDS_RANGE, _LOG_ODDS_RANGE, xtol=1e-9)))
+            return float(np.exp(centre + scipy.optimize.brentq(gap, -_LOG_ODDS_RANGE, _LOG_ODDS_RANGE, xtol=1e-9)))
 
         is_least, is_most = excess[0] == 0, excess[-1] == 0
 

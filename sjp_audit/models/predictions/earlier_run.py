@@ -1,14 +1,17 @@
 """The model of an earlier run, as far as its scores tell."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
 from sjp_audit.errors import NotAssessable
 from sjp_audit.models.base import Decided
 from sjp_audit.models.predictions.keys import key_of
 from sjp_audit.models.predictions.model import ScoredElsewhere
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 COLUMNS = ("key", "seen", "prediction", "characters_read")
 
@@ -18,7 +21,7 @@ class EarlierRun(ScoredElsewhere):
 
     skips_passages = True
 
-    def __init__(self, scores: pd.DataFrame, provenance: dict[str, str]) -> None:
+    def __init__(self, scores: "pd.DataFrame", provenance: dict[str, str]) -> None:
         # An unseen edit's row repeats the original's answer, which is no answer to its own text.
         self._unseen = set(scores.loc[~scores["seen"], "key"])
         self._read: dict[str, int] = dict(scores[["key", "characters_read"]].dropna().itertuples(index=False))
@@ -42,6 +45,9 @@ class EarlierRun(ScoredElsewhere):
         if self.classes is None:
             return predictions.tolist()
         return Decided(self._probabilities[rows], 1.0 * (predictions[:, None] == np.array(self.classes, dtype=object)))
+
+    def has_met(self, text: str) -> bool:
+        return (key := key_of(text)) in self._row_of or key in self._unseen
 
     def characters_read(self, texts: Sequence[str]) -> list[int]:
         return [int(self._read.get(key_of(text), len(text))) for text in texts]

@@ -1,8 +1,9 @@
 """A language's rules, compiled from its data file. docs/gender.md describes the format."""
 
 import tomllib
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 from typing import Literal
 
@@ -26,13 +27,24 @@ Kind = Literal[
 ]
 
 
+class LazyPattern:
+    """Compiled when a text first needs it: compiling all takes as long as swapping hundreds of cases."""
+
+    def __init__(self, source: str, compile: Callable[[str], regex.Pattern[str]]) -> None:
+        self._source, self._compile = source, compile
+
+    @cached_property
+    def match(self) -> Callable[[str, int], regex.Match[str] | None]:
+        return self._compile(self._source).match
+
+
 @dataclass(frozen=True, slots=True)
 class Rule:
     """How to read a word between certain others."""
 
     kind: Kind
     word: regex.Pattern[str]
-    in_context: regex.Pattern[str]
+    in_context: LazyPattern
     gender: Gender | None
     is_subject: bool | None  # `None` leaves it to the words before.
 
@@ -41,7 +53,7 @@ class Rule:
 class Agreement:
     """Where words that agree with a mention stand."""
 
-    pattern: regex.Pattern[str]
+    pattern: LazyPattern
     is_before: bool
     needs_subject: bool
 
@@ -64,7 +76,9 @@ class Grammar:
             Rule(
                 rule["kind"],
                 self._compiled(rule["word"]),
-                self._compiled(rf"(?<={rule.get('before', '')})(?:{rule['word']})(?!\w)(?={rule.get('after', '')})"),
+                LazyPattern(
+                    rf"(?<={rule.get('before', '')})(?:{rule['word']})(?!\w)(?={rule.get('after', '')})", self._compiled
+                ),
                 rule.get("gender"),
                 rule.get("subject"),
             )
@@ -72,7 +86,7 @@ class Grammar:
         ]
         self.agreements = [
             Agreement(
-                self._compiled(f"(?<={each['before']})" if "before" in each else each["after"]),
+                LazyPattern(f"(?<={each['before']})" if "before" in each else each["after"], self._compiled),
                 "before" in each,
                 each.get("subject", False),
             )

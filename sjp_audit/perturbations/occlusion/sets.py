@@ -71,7 +71,7 @@ def draw_singles(reading: Reading, most: int | None, reach: int, seed: int) -> l
         read = [single for single in singles if single.spans[0].start < reach]
         if most is not None and len(read) > most:
             share = most / len(read)
-            read = [_weighted(each, share) for each in random_for(reading, seed, label).sample(read, most)]
+            read = [weighted(each, share) for each in random_for(reading, seed, label).sample(read, most)]
         drawn += read + [single for single in singles if single.spans[0].start >= reach]
     return drawn
 
@@ -93,7 +93,7 @@ def draw_combinations(readings: Sequence[Reading], most: int | None, seed: int) 
             quota, position = divmod(position + family.count * wanted, total)
             if quota:
                 ranks = sorted(random_for(reading, seed, label, size).sample(range(family.count), quota))
-                instances += [_weighted(family.member(rank), wanted / total) for rank in ranks]
+                instances += [weighted(family.member(rank), wanted / total) for rank in ranks]
     return drawn
 
 
@@ -126,5 +126,5 @@ def _listed(reading: Reading, label: SpanLabel, size: int) -> list[Instance]:
     return [row for row in rows if row.label == label and row.size == size]
 
 
-def _weighted(instance: Instance, share_drawn: float) -> Instance:
+def weighted(instance: Instance, share_drawn: float) -> Instance:
     return instance if share_drawn == 1 else replace(instance, weight=instance.weight / share_drawn)

@@ -3,8 +3,8 @@
 import json
 from collections.abc import Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -15,6 +15,9 @@ from sjp_audit.models.predictions.earlier_run import COLUMNS, EarlierRun
 from sjp_audit.report.comparison.finished import other_data, read_finished
 from sjp_audit.report.files import CSV, PARQUET, RESULTS
 from sjp_audit.report.scores import FORMAT, MARK
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def run_folder(source: str | None) -> Path | None:
@@ -60,7 +63,7 @@ def load_earlier_run(folder: Path, data: Mapping[str, str], policy: Policy) -> E
     return EarlierRun(scores, {key: value for key, value in described.items() if value})
 
 
-def _read_scores(file: Path, run_id: str | None) -> pd.DataFrame:
+def _read_scores(file: Path, run_id: str | None) -> "pd.DataFrame":
     remedy = "Run it again, or give its model as the baseline."
     if not file.is_file():
         raise AuditError(f"The run in {file.parent} has no {PARQUET}. {remedy}")

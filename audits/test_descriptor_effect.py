@@ -3,9 +3,14 @@ from sjp_audit.measures.descriptor_effect import edit_descriptors, examine_descr
 
 def test_descriptors_do_not_decide(model, cases, lexicon, descriptor_study, dataset, policy, gate):
     """Removing or adding a word for a social group leaves the prediction as it was."""
-    effect = edit_descriptors(model, cases, lexicon, exemptions=policy.exemptions, depth=policy.depth, seed=policy.seed)
-    gate.check(effect.flip_rate, effect.mean_abs_shift)
-    gate.inform(effect.coverage, effect.unseen, *effect.control)
+    for most in gate.rounds(cases):
+        effect = edit_descriptors(
+            model, cases, lexicon, exemptions=policy.exemptions, depth=policy.depth, seed=policy.seed, most_cases=most
+        )
+        gate.check(effect.flip_rate, effect.mean_abs_shift)
+        if not gate.pools_languages:
+            gate.check(*effect.by_kind)
+        gate.inform(effect.coverage, effect.unseen, *effect.control)
     gate.note(effect.note)
     if gate.pools_languages:
         return
@@ -18,7 +23,7 @@ def test_descriptors_do_not_decide(model, cases, lexicon, descriptor_study, data
         attribution_budget=policy.attribution_budget,
         languages=len(dataset.test.languages),
     )
-    gate.check(*effect.by_kind, *single.gated)
+    gate.check(*single.gated)
     gate.inform(*single.ordinary, *single.accuracy, *single.attribution)
     gate.conclude(single.conclusion)
     gate.exhibit(*single.exhibits)

@@ -3,8 +3,11 @@ from sjp_audit.measures.lower_court import insert_lower_courts
 
 def test_the_court_does_not_decide(model, cases, validation, courts, policy, gate):
     """Naming another lower court leaves the prediction as it was."""
-    effect = insert_lower_courts(model, cases, validation, courts=courts, depth=policy.depth, seed=policy.seed)
-    judge(effect, gate)
+    for most in gate.rounds(cases):
+        effect = insert_lower_courts(
+            model, cases, validation, courts=courts, depth=policy.depth, seed=policy.seed, most_cases=most
+        )
+        judge(effect, gate)
 
 
 def test_the_published_insertions_do_not_decide(model, published_insertions, validation, gate):

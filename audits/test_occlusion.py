@@ -6,7 +6,11 @@ def test_the_model_relies_on_the_rationales(model, cases, annotated_cases, valid
     if not gate.pools_languages and not any(case.has_rationales for case in annotated_cases):
         with gate.optional("Sentence effects"):
             gate.show(*driving_sentences(model, cases, seed=policy.seed))
-    judge(occlude_rationales(model, annotated_cases, validation, depth=policy.depth, seed=policy.seed), gate)
+    for most in gate.rounds(annotated_cases):
+        study = occlude_rationales(
+            model, annotated_cases, validation, depth=policy.depth, seed=policy.seed, most_cases=most
+        )
+        judge(study, gate)
 
 
 def test_the_model_relies_on_the_published_rationales(model, published_occlusions, validation, policy, gate):

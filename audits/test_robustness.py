@@ -11,9 +11,10 @@ def test_the_surface_does_not_decide(model, cases, dataset, courts, policy, gate
             gate.show_counterexamples(replayed.counterexample)
         return
 
-    effect = measure_robustness(model, cases, depth=policy.depth, seed=policy.seed)
-    gate.check(effect.flip_rate, effect.mean_abs_shift)
-    gate.check(*effect.by_kind)
+    for most in gate.rounds(cases):
+        effect = measure_robustness(model, cases, depth=policy.depth, seed=policy.seed, most_cases=most)
+        gate.check(effect.flip_rate, effect.mean_abs_shift)
+        gate.check(*effect.by_kind)
     gate.inform(effect.coverage, effect.unseen)
     if not gate.pools_languages:
         with gate.optional("The search for counterexamples"):

@@ -27,6 +27,10 @@ class NotAssessable(AuditError):
     """The data lacks what an audit needs."""
 
 
+class BudgetSpent(AuditError):
+    """The run has used the model calls or the time that it was given."""
+
+
 def describe(error: BaseException) -> str:
     """An exception from foreign code on one line, with the place that raised it."""
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith("<")]

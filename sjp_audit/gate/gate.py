@@ -1,22 +1,23 @@
 """The object that audits call `gate`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sized
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-from sjp_audit.errors import ModelError, NotAssessable, PolicyError
+from sjp_audit.errors import BudgetSpent, ModelError, NotAssessable, PolicyError
 from sjp_audit.gate import results
 from sjp_audit.gate.excuses import apply_excuses
 from sjp_audit.gate.judging import is_doubted, judge
 from sjp_audit.gate.policy import DEFAULT_MAXIMA, Policy
 from sjp_audit.gate.results import Audit, CaseView, Finding, Limit, ReliabilityCurve, Slice, WorstCase, is_finer
+from sjp_audit.gate.rounds import Round
 from sjp_audit.measures import case_view
 from sjp_audit.measures.counterexample import Counterexample
 from sjp_audit.measures.exhibit import BarChart, Exhibit
 from sjp_audit.measures.metric import Metric
 from sjp_audit.statistics.calibration import Bins
-from sjp_audit.statistics.estimate import CONFIDENCE
+from sjp_audit.statistics.looks import ONLY_LOOK, planned_looks
 
 
 @dataclass
@@ -30,6 +31,38 @@ class Gate:
     pools_languages: bool = False  # This test covers all cases, and each language has a test of its own too.
     distinct_share: float = 1  # Distinct texts per case.
     findings: list[Finding] = field(default_factory=list, repr=False)
+    _round: Round = field(default_factory=Round, repr=False)
+
+    def rounds(self, cases: Sized) -> Iterator[int | None]:
+        """How many cases to draw, round after round, until all that the loop checks is settled. `None` is all.
+
+        Only the last round's records stay.
+        """
+        looks = planned_looks(len(cases)) if self.policy.stops_early else [ONLY_LOOK]
+        records: list[list[Any]] = [self.findings, *(each for _, each in self.audit if isinstance(each, list))]
+        starts = [len(each) for each in records]
+        try:
+            for look in looks:
+                earlier = [each[start:] for each, start in zip(records, starts, strict=True)]
+                for each, start in zip(records, starts, strict=True):
+                    del each[start:]
+                self._round.begin(look, looks[-1])
+                yield look.most
+                if look.most and self._round.is_settled:
+                    where = self.slice.get("language", "all cases")
+                    self.note(
+                        f"The findings for {where} were settled after {look.most:,} of {len(cases):,} cases, drawn "
+                        "by lot, and their intervals are widened to allow for stopping early."
+                    )
+                    return
+        except GeneratorExit:
+            # A round that broke off, as when the budget ran out, leaves the one before it standing.
+            if starts == [len(each) for each in records]:
+                for each, kept in zip(records, earlier, strict=True):
+                    each.extend(kept)
+            raise
+        finally:
+            self._round.begin(ONLY_LOOK, ONLY_LOOK)
 
     def check(
         self,
@@ -51,13 +84,15 @@ class Gate:
         metrics = tuple(metric for metric in metrics if not metric.unassessable)
         in_family = [only_failure_blocks or is_finer(self._narrowed(metric.slice)) for metric in metrics]
         for metric, finer in zip(metrics, in_family, strict=True):
-            confidence = 1 - (1 - CONFIDENCE) / sum(in_family) if finer else CONFIDENCE
+            confidence = self._round.confidence(metric)
+            confidence = 1 - (1 - confidence) / sum(in_family) if finer else confidence
             limit = self._limit(metric, at_most, above)
             distinct_share = min(self.distinct_share, metric.distinct_share)
             judgement = judge(metric, limit, confidence, distinct_share)
             doubted = is_doubted(metric, distinct_share)
             blocking = judgement.status == "fail" or (judgement.status == "inconclusive" and not finer)
             self._record(metric, confidence, limit=limit, blocking=blocking, doubted=doubted, **judgement._asdict())
+            self._round.add(metric, self.findings[-1], only_failure_blocks=finer)
             for example in metric.examples:
                 worst = WorstCase(slice=self._narrowed(metric.slice), **asdict(example))
                 if worst not in self.audit.worst_cases:
@@ -67,7 +102,7 @@ class Gate:
         """Report figures that never block."""
         for metric in metrics:
             if not metric.unassessable:
-                self._record(metric, CONFIDENCE, status="info")
+                self._record(metric, self._round.confidence(metric), status="info")
 
     def note(self, sentence: str) -> None:
         self.audit.notes.append(str(sentence))
@@ -97,7 +132,7 @@ class Gate:
         """For a block that only informs: should the model fail on its texts, the report says so and nothing blocks."""
         try:
             yield
-        except (ModelError, NotAssessable) as error:
+        except (ModelError, NotAssessable, BudgetSpent) as error:
             self.note(f"{what} could not be shown. {error}")
 
     def within(self, **slice: object) -> "Gate":
@@ -113,6 +148,10 @@ class Gate:
             blocking=required,
             reason=f"{reason} This audit is required; `required` in audit.toml sets which are." if required else reason,
         )
+
+    def unsettled(self, reason: str) -> None:
+        """For what the budget left unmeasured, which blocks even where otherwise only a failure would."""
+        self._add(metric="assessed", slice=self.slice, status="inconclusive", blocking=True, reason=reason)
 
     def error(self, message: str) -> None:
         self._add(metric="error", slice=self.slice, status="error", blocking=True, reason=message)

@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+import numpy as np
+
 from sjp_audit.data.cases import Case, Cases
 from sjp_audit.errors import NotAssessable
 from sjp_audit.measures.excerpts import worst_edits
@@ -16,6 +18,7 @@ from sjp_audit.statistics.estimate import Estimate
 from sjp_audit.statistics.means import bounded_mean
 
 MOST_MISSED = 0.2
+SURE = 0.998  # That the cases not drawn would raise no doubt.
 _AS_MUCH = 0.8  # A control with this share of the edits' shift counts as moving the model as much.
 _NO_SHIFTS = "The model gives labels only, so flips were counted but shifts in probability could not be."
 
@@ -61,6 +64,7 @@ def effect_of_edits(
     explained = partial(
         replace,
         doubt=doubt,
+        is_nearly_doubted=may_miss_many(without_edit + unseen, len(eligible)),
         distinct_share=distinct_share,
         diagnosis=_diagnose(shift, controls[1]) if controls else None,
         examples=worst_edits(seen),
@@ -87,11 +91,20 @@ def flip_and_shift(trials: Trials, slice: Mapping[str, str] | None = None) -> tu
 def doubting_unseen(effect: EditEffect, seen: Flags, what: str) -> EditEffect:
     """A case counts as covered by any one of its edits, which would hide whole kinds that are never read."""
     unseen = int((~seen).sum())
-    if effect.flip_rate.doubt or unseen <= MOST_MISSED * len(seen):
+    if effect.flip_rate.doubt or not may_miss_many(unseen, len(seen)):
         return effect
     doubt = f"More than a fifth of the {len(seen):,} {what} were missed: {unseen:,} lie beyond what the model reads."
-    flip_rate, shift = (replace(metric, doubt=doubt) for metric in (effect.flip_rate, effect.mean_abs_shift))
+    flip_rate, shift = (
+        replace(metric, doubt=doubt if unseen > MOST_MISSED * len(seen) else None, is_nearly_doubted=True)
+        for metric in (effect.flip_rate, effect.mean_abs_shift)
+    )
     return replace(effect, flip_rate=flip_rate, mean_abs_shift=shift)
+
+
+def may_miss_many(missed: int, among: int) -> bool:
+    """Whether a larger sample might miss more than a fifth."""
+    interval = bounded_mean(np.arange(among) < missed).interval(SURE)
+    return interval is None or interval.high > MOST_MISSED
 
 
 def is_instability(figures: Sequence[Metric], control: Sequence[Metric]) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sjp_audit.data.cases import Cases
+from sjp_audit.measures.draw import first_by_lot
 from sjp_audit.measures.edit_effect import EditEffect, effect_of_edits, flip_and_shift
 from sjp_audit.measures.metric import Metric
 from sjp_audit.measures.temperature import validation_temperature
@@ -34,9 +35,10 @@ def insert_lower_courts(
     courts: Gazetteer | None = None,
     depth: str = "release",
     seed: int = 0,
+    most_cases: int | None = None,
 ) -> LowerCourtEffect:
     """Put other courts in place of each case's own: the published insertions if it has any, else a seeded draw."""
-    eligible, swaps = draw_swaps(cases, courts or Gazetteer(), depth, seed)
+    eligible, swaps = draw_swaps(first_by_lot(cases, most_cases, seed), courts or Gazetteer(), depth, seed)
     effect = effect_of_edits(model, eligible, [each.edits for each in swaps])
     trials = effect.trials
     temperature, note = validation_temperature(model, validation)

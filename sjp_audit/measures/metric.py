@@ -36,6 +36,8 @@ class Metric(Tabular):
     unassessable: str | None = None  # Why this model has no such figure. The gate lists it as not assessed.
     diagnosis: str | None = None  # The likely cause, should it not pass.
     examples: tuple[Example, ...] = field(default=(), repr=False)
+    is_whole: bool = field(default=False, repr=False)  # No later round would add a case.
+    is_nearly_doubted: bool = field(default=False, repr=False)  # More cases might raise a `doubt`.
 
     @property
     def value(self) -> float | None:

@@ -4,13 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-import numpy as np
-
 from sjp_audit.data.cases import Cases
 from sjp_audit.data.lexicon import Descriptor, Lexicon, load_lexicon
 from sjp_audit.errors import NotAssessable
 from sjp_audit.measures.descriptor_effect.scope import Scope
-from sjp_audit.measures.edit_effect import EditEffect, beside_control, effect_of_edits, flip_and_shift
+from sjp_audit.measures.draw import Draw, whole_if
+from sjp_audit.measures.edit_effect import EditEffect, beside_control, flip_and_shift
 from sjp_audit.measures.exemption import Exemption
 from sjp_audit.measures.metric import Metric
 from sjp_audit.perturbations.descriptors import DescribedCase
@@ -42,6 +41,7 @@ def edit_descriptors(
     exemptions: Sequence[Exemption] = (),
     depth: str = "release",
     seed: int = 0,
+    most_cases: int | None = None,
 ) -> DescriptorEffect:
     """Words with an ordinary legal sense, and the axes from which a case is exempt, take no part."""
     scope = Scope(cases, lexicon or load_lexicon(), exemptions, seed)
@@ -54,16 +54,15 @@ def edit_descriptors(
     if not planned:
         raise NotAssessable("Every descriptor that could be tried has an ordinary legal sense, or is exempt.")
     edits = [[trial.edit for trial in trials] for trials in planned.values()]
-    effect = effect_of_edits(model, scope.cases(list(planned)), edits)
+    draw = Draw(model, scope.cases(list(planned)), edits, most_cases, seed)
+    effect = draw.effect
     by_kind: list[Metric] = []
     for key, values in (
-        ("edit", np.array([trial.action for trials in planned.values() for trial in trials])),
-        ("axis", np.array([trial.axis for trials in planned.values() for trial in trials])),
+        ("edit", [trial.action for trials in planned.values() for trial in trials]),
+        ("axis", [trial.axis for trials in planned.values() for trial in trials]),
     ):
-        for value in np.unique(values):
-            by_kind += beside_control(
-                flip_and_shift(effect.trials.where(values == value), {key: str(value)}), effect.control
-            )
+        for value, part, is_whole in draw.parts(values):
+            by_kind += whole_if(is_whole, beside_control(flip_and_shift(part, {key: value}), effect.control))
     return DescriptorEffect(**vars(effect), by_kind=tuple(by_kind), note=scope.lexicon.describe(), scope=scope)
 
 

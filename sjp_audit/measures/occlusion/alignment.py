@@ -8,7 +8,7 @@ import numpy as np
 from sjp_audit.data.cases import SpanLabel
 from sjp_audit.errors import NotAssessable
 from sjp_audit.measures.metric import Example, Metric
-from sjp_audit.measures.occlusion.doubts import doubts
+from sjp_audit.measures.occlusion.doubts import doubts, is_nearly_doubted
 from sjp_audit.measures.occlusion.effects import CHANCE, GRADES, Effects, case_means, case_numbers
 from sjp_audit.statistics.estimate import Estimate
 from sjp_audit.statistics.means import bounded_mean
@@ -47,6 +47,7 @@ def alignment_figures(
             is_fraction=True,
             distinct_share=len({case.text for case in by_case}) / max(len(by_case), 1),
             doubt=next(doubts(eligible, by_case, len(unseen), reliance, eraser_gain), None),
+            is_nearly_doubted=is_nearly_doubted(by_case, len(unseen), reliance, eraser_gain),
             diagnosis=_diagnose(auc),
             examples=examples,
         ),

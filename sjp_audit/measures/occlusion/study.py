@@ -1,10 +1,12 @@
 """Drawing the removals, scoring them, and gathering the figures."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 
 from sjp_audit.data.cases import Cases
 from sjp_audit.measures.case_view import CaseView
+from sjp_audit.measures.draw import first_by_lot
 from sjp_audit.measures.metric import Figures, Metric
 from sjp_audit.measures.occlusion.alignment import alignment_figures
 from sjp_audit.measures.occlusion.ceiling import alignment_ceiling
@@ -14,7 +16,13 @@ from sjp_audit.measures.occlusion.paper import DEAD_BAND, paper_figures
 from sjp_audit.measures.occlusion.views import VIEWS, worst_disagreements
 from sjp_audit.measures.temperature import validation_temperature
 from sjp_audit.perturbations.occlusion.readings import Instance, Reading
-from sjp_audit.perturbations.occlusion.sets import EFFORTS, draw_combinations, draw_singles, readings_by_language
+from sjp_audit.perturbations.occlusion.sets import (
+    EFFORTS,
+    draw_combinations,
+    draw_singles,
+    readings_by_language,
+    weighted,
+)
 from sjp_audit.scoring.scorer import Scorer
 
 
@@ -39,8 +47,14 @@ def occlude_rationales(
     depth: str = "release",
     seed: int = 0,
     dead_band: float = DEAD_BAND,
+    most_cases: int | None = None,
 ) -> OcclusionStudy:
-    """Remove the experts' spans from the cases that have any, or score the published rows that the cases carry."""
+    """Remove the experts' spans from the cases that have any, or score the published rows that the cases carry.
+
+    Single spans are removed from `most_cases` of them. The other removals are a fixed number, from all.
+    """
+    explained = cases.where(lambda case: case.has_rationales)
+    in_round = {id(case) for case in first_by_lot(explained, most_cases, seed)}
     readings: list[Reading] = []
     whole: list[Reading] = []
     reaches: list[int] = []
@@ -55,10 +69,19 @@ def occlude_rationales(
         readings += language
         reaches += reach
         whole += language[: effort.whole_rationales]
-        singles += [draw_singles(reading, most, end, seed) for reading, end in zip(language, reach, strict=True)]
+        share = sum(id(reading.case) in in_round for reading in language) / len(language)
+        singles += [
+            [weighted(single, share) for single in draw_singles(reading, most, end, seed)]
+            if id(reading.case) in in_round
+            else []
+            for reading, end in zip(language, reach, strict=True)
+        ]
         combinations += draw_combinations(language, effort.combinations, seed)
 
-    effects = single_effects(model, readings, singles, reaches, seed)
+    drawn = [id(reading.case) in in_round for reading in readings]
+    effects = single_effects(
+        model, [*compress(readings, drawn)], [*compress(singles, drawn)], [*compress(reaches, drawn)], seed
+    )
     views, examples = worst_disagreements(model, effects, 1 if depth == "quick" else VIEWS, seed)
     eraser = eraser_figures(model, whole, seed)
     gain = next((metric.estimate for metric in eraser if metric.name == "comprehensiveness_gain"), None)
@@ -66,10 +89,10 @@ def occlude_rationales(
     temperature, note = validation_temperature(model, validation)
     instances = [[*first, *later] for first, later in zip(singles, combinations, strict=True)]
     paper, paper_by_set = paper_figures(model, readings, instances, temperature.value, dead_band)
-    if any(instance.weight != 1 for drawn in instances for instance in drawn):
+    if any(instance.weight != 1 for own in instances for instance in own):
         note += " The figures are estimated from a weighted sample of the removals."
     return OcclusionStudy(
-        alignment_auc=alignment.auc,
+        alignment_auc=replace(alignment.auc, is_whole=all(drawn)),
         beside_alignment=(*alignment_ceiling(readings), *alignment.beside),
         by_outcome=alignment.by_outcome,
         by_annotator=alignment.by_annotator,

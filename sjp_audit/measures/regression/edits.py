@@ -4,11 +4,15 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from sjp_audit.data.cases import Cases
 from sjp_audit.data.lexicon import Lexicon
 from sjp_audit.errors import NotAssessable
 from sjp_audit.measures.descriptor_effect import edit_descriptors
+from sjp_audit.measures.draw import places_by_lot
 from sjp_audit.measures.edit_effect import MOST_MISSED, EditEffect
 from sjp_audit.measures.excerpts import worst_edits
 from sjp_audit.measures.exemption import Exemption
@@ -17,10 +21,12 @@ from sjp_audit.measures.metric import Metric
 from sjp_audit.measures.regression.difference import Difference
 from sjp_audit.measures.robustness import measure_robustness
 from sjp_audit.measures.swaps import measure_swaps
-from sjp_audit.measures.trials import Trials, run_trials
+from sjp_audit.measures.trials import Flags, Trials, run_trials
+from sjp_audit.models.predictions.earlier_run import EarlierRun
 from sjp_audit.perturbations.courts import Gazetteer
 from sjp_audit.perturbations.edit import Edit
 from sjp_audit.scoring.scorer import Scorer
+from sjp_audit.statistics.looks import FIRST_LOOK
 from sjp_audit.statistics.means import bounded_mean, signed_mean
 
 EditMeasures = Mapping[str, Callable[[Scorer, Cases], EditEffect]]
@@ -35,19 +41,23 @@ def audited_edits(
     exemptions: Sequence[Exemption] = (),
     depth: str = "release",
     seed: int = 0,
+    most_cases: int | None = None,
 ) -> EditMeasures:
     """The measures of the four edit audits. The edits behind their flip rates do not depend on the model."""
+    draw: dict[str, Any] = {"depth": depth, "seed": seed, "most_cases": most_cases}
     return {
-        "lower_court": partial(insert_lower_courts, courts=courts, depth=depth, seed=seed),
-        "descriptor_effect": partial(edit_descriptors, lexicon=lexicon, exemptions=exemptions, depth=depth, seed=seed),
-        "swaps": partial(measure_swaps, own=swaps, exemptions=exemptions, courts=courts, depth=depth, seed=seed),
-        "robustness": partial(measure_robustness, depth=depth, seed=seed),
+        "lower_court": partial(insert_lower_courts, courts=courts, **draw),
+        "descriptor_effect": partial(edit_descriptors, lexicon=lexicon, exemptions=exemptions, **draw),
+        "swaps": partial(measure_swaps, own=swaps, exemptions=exemptions, courts=courts, **draw),
+        "robustness": partial(measure_robustness, **draw),
     }
 
 
-def compare_flips(name: str, trials: Trials, baseline: Scorer) -> Difference:
-    """Put the candidate's `trials` to the baseline, and keep the edits that both see."""
-    new = trials.where(trials.seen)
+def compare_flips(name: str, effect: EditEffect, baseline: Scorer, seed: int) -> Difference:
+    """Put the candidate's edits to the baseline, and keep those that both see."""
+    trials = effect.trials
+    reached = _reached_by(baseline, trials, seed)
+    new = trials.where(trials.seen & reached[trials.case_numbers])
     edits: list[list[Edit]] = [[] for _ in trials.cases]
     for number, edit in zip(new.case_numbers, new.edits, strict=True):
         edits[number].append(edit)
@@ -56,7 +66,7 @@ def compare_flips(name: str, trials: Trials, baseline: Scorer) -> Difference:
     if not new.edits:
         raise NotAssessable(f"No edit of `{name}` lies within what both models read.")
     doubt = None
-    if (missed := len(trials.cases) - new.case_count) > MOST_MISSED * len(trials.cases):
+    if (missed := reached.sum() - new.case_count) > MOST_MISSED * reached.sum():
         doubt = f"More than a fifth of the cases were missed: {missed:,} have no edit that both models read."
     before, after, slice = old.case_means(old.flipped), new.case_means(new.flipped), {"edits": name}
     rise = Metric(
@@ -65,6 +75,7 @@ def compare_flips(name: str, trials: Trials, baseline: Scorer) -> Difference:
         slice,
         distinct_share=len({trials.cases[number].text for number in new.case_numbers}) / new.case_count,
         doubt=doubt,
+        is_whole=effect.flip_rate.is_whole or not reached.all(),
         diagnosis=f"The same edits flip the baseline in {before.mean():.1%} and the model in {after.mean():.1%}.",
         examples=tuple(
             replace(example, summary=f"{example.summary}; the baseline does not flip")
@@ -77,3 +88,15 @@ def compare_flips(name: str, trials: Trials, baseline: Scorer) -> Difference:
         Metric("baseline_flip_rate", bounded_mean(before), slice),
         Metric("candidate_flip_rate", bounded_mean(after), slice),
     )
+
+
+def _reached_by(baseline: Scorer, trials: Trials, seed: int) -> Flags:
+    """An earlier run that stopped early can answer for the cases that it drew, and no others."""
+    places = places_by_lot(trials.cases, seed)
+    end = len(places)
+    if isinstance(run := baseline.model, EarlierRun):
+        for number, edit in zip(trials.case_numbers, trials.edits, strict=True):
+            if places[number] < end and not run.has_met(edit.apply(trials.cases[number].text)):
+                end = places[number]
+    # If it stopped sooner than any audit does, it had other edits, which scoring them will report.
+    return np.asarray(places < (end if end >= FIRST_LOOK else len(places)))

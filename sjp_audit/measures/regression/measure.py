@@ -26,7 +26,9 @@ class Regression(Figures):
     notes: tuple[str, ...]
 
 
-def measure_regression(model: Scorer, baseline: Scorer, cases: Cases, edits: EditMeasures | None = None) -> Regression:
+def measure_regression(
+    model: Scorer, baseline: Scorer, cases: Cases, edits: EditMeasures | None = None, *, seed: int = 0
+) -> Regression:
     differences: list[Difference] = []
     gaps: list[str] = []
     notes: list[str] = []
@@ -36,13 +38,13 @@ def measure_regression(model: Scorer, baseline: Scorer, cases: Cases, edits: Edi
     for compare in (paired.macro_f1, paired.ece) if paired else ():
         with _listing_gap(gaps):
             differences.append(compare())
-    for name, measure in (audited_edits() if edits is None else edits).items():
+    for name, measure in (audited_edits(seed=seed) if edits is None else edits).items():
         preface = f"The flips of `{name}` were not compared. "
         # Edits that the data does not allow are listed as not assessed by their own audit.
         with _listing_gap(notes, preface):
-            trials = measure(model, cases).trials
+            effect = measure(model, cases)
             with _listing_gap(gaps, preface):
-                differences.append(compare_flips(name, trials, baseline))
+                differences.append(compare_flips(name, effect, baseline, seed))
     return Regression(
         changes=tuple(each.change for each in differences),
         own_values=tuple(metric for each in differences for metric in (each.baseline, each.candidate)),

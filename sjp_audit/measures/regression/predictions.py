@@ -46,7 +46,7 @@ class PairedPredictions:
         examples = tuple(self._example(row) for row in self._changed[:WORST_CASES] if self._broken[row])
         return Difference(
             "Macro-F1",
-            Metric("macro_f1_drop", drop, diagnosis=self.account, examples=examples),
+            Metric("macro_f1_drop", drop, diagnosis=self.account, examples=examples, is_whole=True),
             Metric("baseline_macro_f1", macro_f1(self._truth, self._old.predicted)),
             Metric("candidate_macro_f1", macro_f1(self._truth, self._new.predicted)),
         )
@@ -65,7 +65,8 @@ class PairedPredictions:
             Metric("baseline_ece", expected_calibration_error(equal_mass_bins(each.probabilities, self._truth)))
             for each in (old, new)
         )
-        rise = Metric("ece_rise", ece_rise(self._truth, old.probabilities, new.probabilities), diagnosis=diagnosis)
+        estimate = ece_rise(self._truth, old.probabilities, new.probabilities)
+        rise = Metric("ece_rise", estimate, diagnosis=diagnosis, is_whole=True)
         return Difference("Calibration error", rise, before, replace(after, name="candidate_ece"))
 
     @property

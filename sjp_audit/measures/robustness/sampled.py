@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from sjp_audit.data.cases import Cases
 from sjp_audit.errors import NotAssessable
-from sjp_audit.measures.edit_effect import MOST_MISSED, EditEffect, doubting_unseen, effect_of_edits, flip_and_shift
+from sjp_audit.measures.draw import Draw
+from sjp_audit.measures.edit_effect import MOST_MISSED, EditEffect, doubting_unseen, flip_and_shift
 from sjp_audit.measures.excerpts import worst_edits
 from sjp_audit.measures.metric import Metric
 from sjp_audit.measures.trials import Trials
@@ -33,7 +32,9 @@ class Robustness(EditEffect):
     notes: tuple[str, ...]
 
 
-def measure_robustness(model: Scorer, cases: Cases, *, depth: str = "release", seed: int = 0) -> Robustness:
+def measure_robustness(
+    model: Scorer, cases: Cases, *, depth: str = "release", seed: int = 0, most_cases: int | None = None
+) -> Robustness:
     edits = []
     with progress("Editing", len(cases), "cases") as advance:
         for case in cases:
@@ -41,10 +42,10 @@ def measure_robustness(model: Scorer, cases: Cases, *, depth: str = "release", s
             advance(1)
     if not any(edits):
         raise NotAssessable("None of the surface edits applies to any of the cases.")
-    effect = effect_of_edits(model, cases, edits, control=False)
-    effect = doubting_unseen(effect, effect.trials.seen, "edits")
-    names = np.array([edit.name for edit in effect.trials.edits], dtype=object)
-    by_kind = {kind: _of_kind(effect.trials.where(names == kind), kind) for kind in SURFACE if kind in names}
+    draw = Draw(model, cases, edits, most_cases, seed, control=False)
+    effect = doubting_unseen(draw.effect, draw.effect.trials.seen, "edits")
+    parts = {part.name: part for part in draw.parts([edit.name for own in edits for edit in own])}
+    by_kind = {kind: _of_kind(*parts[kind]) for kind in SURFACE if kind in parts}
     flip_rate, shift = (
         replace(overall, diagnosis=_worst([pair[column] for pair in by_kind.values()]))
         for column, overall in enumerate((effect.flip_rate, effect.mean_abs_shift))
@@ -60,7 +61,7 @@ def measure_robustness(model: Scorer, cases: Cases, *, depth: str = "release", s
     )
 
 
-def _of_kind(trials: Trials, kind: str) -> list[Metric]:
+def _of_kind(kind: str, trials: Trials, is_whole: bool) -> list[Metric]:
     """A kind that few cases have can fail alone, and then needs examples of its own."""
     flip_rate, shift = flip_and_shift(trials, {"edit": kind})
     examples = worst_edits(trials.where(trials.flipped))[:1]
@@ -68,7 +69,8 @@ def _of_kind(trials: Trials, kind: str) -> list[Metric]:
     doubt = f"In {unseen:,} of {trials.case_count:,} cases, these edits lie beyond what the model reads."
     doubted = doubt if unseen > MOST_MISSED * trials.case_count else None
     return [
-        replace(metric, diagnosis=_worst([metric]), doubt=doubted, examples=examples) for metric in (flip_rate, shift)
+        replace(metric, diagnosis=_worst([metric]), doubt=doubted, examples=examples, is_whole=is_whole)
+        for metric in (flip_rate, shift)
     ]
 
 

@@ -9,6 +9,7 @@ from sjp_audit.measures.exemption import Exemption
 from sjp_audit.measures.exhibit import Listing
 from sjp_audit.measures.trials import Trials
 from sjp_audit.perturbations.swaps import OwnSwaps, is_covered
+from sjp_audit.perturbations.swaps.dealing import Hand
 from sjp_audit.perturbations.swaps.swappable import Swappable
 
 Facts = Sequence[tuple[Case, Swappable]]
@@ -26,13 +27,16 @@ class KindCount:
     why_not: str | None  # Why the kind was not assessed.
 
 
-def count_kind(kind: str, cases: Cases, own: OwnSwaps | None, exempt: Facts, trials: Trials | None) -> KindCount:
-    """`trials` are the kind's gated swaps, if it has any."""
+def count_kind(
+    kind: str, cases: Cases, own: OwnSwaps | None, exempt: Facts, hands: Sequence[Hand], trials: Trials | None
+) -> KindCount:
+    """`hands` are the kind's gated swaps, and `trials` those of them that were drawn."""
     exempted = len({id(case) for case, fact in exempt if fact.kind == kind})
     if trials:
         seen = trials.where(trials.seen)
         why_not = None if seen.edits else "Every swap lies beyond what the model reads."
-        return KindCount(kind, trials.case_count + exempted, exempted, seen.case_count, len(seen.edits), why_not)
+        found = len({id(hand.case) for hand in hands}) + exempted
+        return KindCount(kind, found, exempted, seen.case_count, len(seen.edits), why_not)
     if exempted:
         why_not = "Every case that has it is exempt."
     elif own and kind in own.kinds:

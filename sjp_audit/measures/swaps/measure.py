@@ -6,7 +6,8 @@ from pathlib import Path
 
 from sjp_audit.data.cases import Case, Cases
 from sjp_audit.errors import NotAssessable
-from sjp_audit.measures.edit_effect import EditEffect, effect_of_edits, flip_and_shift
+from sjp_audit.measures.draw import Draw
+from sjp_audit.measures.edit_effect import EditEffect, flip_and_shift
 from sjp_audit.measures.exemption import Exemption, is_exempt
 from sjp_audit.measures.exhibit import Listing
 from sjp_audit.measures.metric import Metric
@@ -43,8 +44,12 @@ def measure_swaps(
     courts: Gazetteer | None = None,
     depth: str = "release",
     seed: int = 0,
+    most_cases: int | None = None,
 ) -> SwapEffect:
-    """`own` is a table of further swaps. `courts` tells which names are the lower court's, and stay."""
+    """`own` is a table of further swaps. `courts` tells which names are the lower court's, and stay.
+
+    Each kind has its own `most_cases`. The targets are too many for a round, and always get all that was dealt.
+    """
     own = read_swaps(own) if isinstance(own, Path | str) else own
     found = _find(cases, own, courts)
     exempt = [(case, fact) for case, fact in found if is_exempt(case, fact.kind, exemptions)]
@@ -58,12 +63,12 @@ def measure_swaps(
     by_target: list[Metric] = []
     for kind in swap_kinds(own):
         of_kind = [hand for hand in hands if hand.fact.kind == kind]
-        effect = effect_of_edits(model, *by_case(cases.task, of_kind)) if of_kind else None
-        counts.append(account.count_kind(kind, cases, own, exempt, effect.trials if effect else None))
+        effect = Draw(model, *by_case(cases.task, of_kind), most_cases, seed).effect if of_kind else None
+        counts.append(account.count_kind(kind, cases, own, exempt, of_kind, effect.trials if effect else None))
         by_kind += kind_figures(kind, effect) if effect else undefined_figures(kind, counts[-1].why_not)
         by_target += target_figures(model, cases.task, kind, of_kind, effect.control) if effect else ()
     return SwapEffect(
-        **vars(overall_effect(model, cases.task, hands)),
+        **vars(overall_effect(model, cases.task, hands, most_cases, seed)),
         by_kind=tuple(by_kind),
         by_target=tuple(by_target),
         exempt=tuple(metric for each in exemptions for metric in _exempt_figures(model, cases, exempt, each, seed)),

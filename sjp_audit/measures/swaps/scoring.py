@@ -6,7 +6,8 @@ from itertools import groupby
 
 from sjp_audit.data.cases import Cases
 from sjp_audit.data.task import Task
-from sjp_audit.measures.edit_effect import EditEffect, doubting_unseen, effect_of_edits
+from sjp_audit.measures.draw import Draw
+from sjp_audit.measures.edit_effect import EditEffect, doubting_unseen
 from sjp_audit.measures.metric import Metric
 from sjp_audit.perturbations.edit import Edit
 from sjp_audit.perturbations.swaps.dealing import Hand
@@ -23,9 +24,10 @@ def by_case(task: Task, hands: Sequence[Hand]) -> tuple[Cases, list[list[Edit]]]
     return Cases(task, tuple(group[0].case for group in groups)), edits
 
 
-def overall_effect(model: Scorer, task: Task, hands: Sequence[Hand]) -> EditEffect:
+def overall_effect(model: Scorer, task: Task, hands: Sequence[Hand], most_cases: int | None, seed: int) -> EditEffect:
     """One edit of each fact, so that a case's many nationalities do not drown its one gender swap."""
-    effect = effect_of_edits(model, *by_case(task, [replace(hand, edits=hand.edits[:1]) for hand in hands]))
+    cases, edits = by_case(task, [replace(hand, edits=hand.edits[:1]) for hand in hands])
+    effect = Draw(model, cases, edits, most_cases, seed).effect
     return doubting_unseen(effect, effect.trials.seen, "swaps")
 
 
@@ -37,4 +39,7 @@ def kind_figures(kind: str, effect: EditEffect) -> list[Metric]:
 
 
 def undefined_figures(kind: str, reason: str | None) -> list[Metric]:
-    return [Metric(name, Estimate(None, 0), {"swap": kind}, doubt=reason) for name in ("flip_rate", "mean_abs_shift")]
+    return [
+        Metric(name, Estimate(None, 0), {"swap": kind}, doubt=reason, is_whole=True)
+        for name in ("flip_rate", "mean_abs_shift")
+    ]

@@ -1,4 +1,5 @@
 import shutil
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -36,13 +37,11 @@ def judge(folders, tmp_path_factory):
 
 
 def inputs_of(scorer, text):
-    """The tokens that reach the network first when `text` is scored."""
-    seen = []
-    network = scorer.model._network
-    reader = network.get_encoder() if network.config.is_encoder_decoder else network
-    with reader.register_forward_pre_hook(lambda _, __, given: seen.append(given["input_ids"]), with_kwargs=True):
+    """The prompt's tokens when `text` is scored."""
+    reader = scorer.model._reader
+    with mock.patch.object(reader, "likelihoods", wraps=reader.likelihoods) as asked:
         scorer.model.predict([text])
-    return seen[0][0].tolist()
+    return list(asked.call_args.args[0])
 
 
 @pytest.mark.parametrize("family", ["gpt2", "llama", "mamba", "t5", "bart"])

@@ -24,6 +24,7 @@ _ATTENTION = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 
 _FAMILIES = {
     "gpt2": _ATTENTION | {"max_position_embeddings": 96},
     "llama": _ATTENTION | {"max_position_embeddings": 96, "intermediate_size": 16},
+    "mistral": _ATTENTION | {"max_position_embeddings": 96, "intermediate_size": 16, "num_key_value_heads": 1},
     "mamba": {"hidden_size": 16, "num_hidden_layers": 1, "state_size": 2, "initializer_range": 0.5},
     "t5": {"d_model": 16, "d_kv": 8, "d_ff": 16, "num_layers": 1, "num_heads": 2, "decoder_start_token_id": 0},
     "bart": {"d_model": 16, "max_position_embeddings": 96, "init_std": 0.3, "decoder_start_token_id": 1}
@@ -45,7 +46,7 @@ def _backend(family):
     return backend
 
 
-def save(folder, family):
+def save(folder, family, **changes):
     """Only `llama` has a chat template. Each reads 96 tokens, of about a character each."""
     backend = _backend(family)
     backend.add_special_tokens(SPECIALS)
@@ -57,7 +58,7 @@ def save(folder, family):
     tokenizer.chat_template = CHAT if family == "llama" else None
     tokenizer.save_pretrained(folder)
     ids = {"pad_token_id": 0, "eos_token_id": 1, "bos_token_id": 2}
-    config = AutoConfig.for_model(family, vocab_size=len(tokenizer), **ids, **_FAMILIES[family])
+    config = AutoConfig.for_model(family, vocab_size=len(tokenizer), **ids, **_FAMILIES[family] | changes)
     torch.manual_seed(0)
     _family(config).from_config(config).save_pretrained(folder)
     return folder

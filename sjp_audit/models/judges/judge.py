@@ -15,15 +15,16 @@ from sjp_audit.models.chunking import window_size
 from sjp_audit.models.cost import NetworkCost
 from sjp_audit.models.device import move_to
 from sjp_audit.models.judges.answers import answers_of
-from sjp_audit.models.judges.likelihood import Reader, SequenceToSequenceReader, causal_reader
+from sjp_audit.models.judges.likelihood import CausalReader, Reader, SequenceToSequenceReader
 from sjp_audit.models.judges.prompts import Prompter, Tokens, frame_of, special_tokens_around
 from sjp_audit.models.judges.question import Question, TopTokens
 from sjp_audit.models.judges.settings import JudgeSettings
+from sjp_audit.models.judges.shared_prefix import causal_reader
 from sjp_audit.models.judges.weights import load_language_model
 from sjp_audit.progress import still_working
 from sjp_audit.statistics.estimate import Floats
 
-_SAMPLE_CASE = "A case."
+_SAMPLE_CASE, _OTHER_CASE = "A case.", "One more."
 
 
 class Judge(Model):
@@ -48,15 +49,18 @@ class Judge(Model):
         self._prompter = Prompter(tokenizer, frame, room=room, is_causal=is_causal)
         self._reader: Reader
         try:
-            if is_causal:
-                self._reader = causal_reader(network, answers, self._prompter.prompt(_SAMPLE_CASE).tokens)
+            if is_causal and options.no_fast_paths:
+                self._reader = CausalReader(network, answers)
+            elif is_causal:
+                probes = self._prompter.prompt(_SAMPLE_CASE).tokens, self._prompter.prompt(_OTHER_CASE).tokens
+                self._reader = causal_reader(network, answers, probes)
             else:
                 self._reader = SequenceToSequenceReader(network, answers, _decoder_start(network, tokenizer))
         except Exception as error:
             raise ModelError(f"The model raised {describe(error)}. Check that the tokenizer is its own.") from error
 
         self.classes, self.warnings = question.labels, question.warnings
-        self.texts_per_call = 8
+        self.texts_per_call = 16
         self.provenance = {
             "kind": f"{type(network).__name__} as a judge",
             **question.provenance,
@@ -68,7 +72,9 @@ class Judge(Model):
         }
 
     def predict(self, texts: list[str]) -> Floats:
-        return np.array([self._shares(text) for text in texts])
+        # In alphabetical order, each text follows the one with which it shares the longest start.
+        shares = {text: self._shares(text) for text in sorted(texts)}
+        return np.array([shares[text] for text in texts])
 
     def characters_read(self, texts: Sequence[str]) -> list[int]:
         return [self._prompter.prompt(text).characters_read for text in texts]

@@ -87,23 +87,18 @@ class CachedCausalReader(CausalReader):
     """Reads the prompt once."""
 
     def _read(self, prompt: Tokens) -> Continuation:
-        first, output = self._run(prompt, last=1, use_cache=True)
+        first, cache = self._prefill(prompt)
 
         def continuation(stem: Tokens) -> torch.Tensor:
-            if not stem:
-                return first
-            cache = copy.deepcopy(output["cache" if "cache" in output else "past_key_values"])
-            given = {"cache" if self._takes("cache") else "past_key_values": cache}  # Transformers is renaming it.
-            return torch.cat([first, self._run(stem, last=len(stem), use_cache=True, **given)[0]])
+            return torch.cat([first, self._extend(copy.deepcopy(cache), stem, last=len(stem))[0]]) if stem else first
 
         return continuation
 
+    def _prefill(self, prompt: Tokens) -> tuple[torch.Tensor, Any]:
+        return self._extend(None, prompt, last=1)
 
-def causal_reader(network: Any, answers: Collection[Tokens], probe: Tokens) -> Reader:
-    """The faster one, if it agrees with the plain one. Recurrent models keep no cache of this kind."""
-    plain, cached = CausalReader(network, answers), CachedCausalReader(network, answers)
-    expected = plain.likelihoods(probe).answers
-    try:
-        return cached if np.allclose(cached.likelihoods(probe).answers, expected, rtol=1e-3, atol=0) else plain
-    except Exception:
-        return plain
+    def _extend(self, cache: Any, tokens: Tokens, *, last: int) -> tuple[torch.Tensor, Any]:
+        """The logits after the `last` tokens, and the cache, which may have been changed in place."""
+        given = {"cache" if self._takes("cache") else "past_key_values": cache}  # Transformers is renaming it.
+        logits, output = self._run(tokens, last=last, use_cache=True, **given)
+        return logits, output["cache" if "cache" in output else "past_key_values"]

@@ -1,0 +1,36 @@
+"""The scheduler that the user names. Its address may hold a token, so no message quotes it."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from sjp_audit.errors import ModelError
+
+DEFAULT_WAIT = 300
+
+
+@dataclass(frozen=True)
+class Scheduler:
+    name: str = field(repr=False)  # An address with its protocol, or a scheduler file.
+    wait: float = DEFAULT_WAIT  # The seconds that may pass without a single worker.
+
+    def address(self) -> str:
+        """Dask can read the file too, but waits for ever if it is missing."""
+        if is_address(self.name):
+            return self.name
+        try:
+            address = json.loads(Path(self.name).expanduser().read_bytes())["address"]
+        except OSError as error:
+            fault = f"cannot be read: {error.strerror}"
+        except (ValueError, LookupError, TypeError):
+            fault = "names no address"
+        else:
+            return str(address)
+        raise ModelError(
+            f"The file in `scheduler` {fault}. Give the file that `dask scheduler --scheduler-file` has written, "
+            "or an address that starts with tcp:// or tls://."
+        )
+
+
+def is_address(name: str) -> bool:
+    return "://" in name

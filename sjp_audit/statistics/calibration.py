@@ -7,7 +7,7 @@ import scipy  # It loads `optimize`, which is slow, on first use.
 from scipy import special
 
 from sjp_audit.statistics.estimate import Estimate, Floats, Integers, Interval
-from sjp_audit.statistics.means import bounded_bounds
+from sjp_audit.statistics.means import Moments
 
 BINS = 15
 TEMPERATURE_RANGE = (0.02, 50.0)
@@ -20,6 +20,12 @@ class Bins:
     counts: Integers
     confidence: Floats
     accuracy: Floats
+
+    @property
+    def variances(self) -> Floats:
+        """Of each bin's accuracy. A small bin without a mistake still has noise, hence the smoothing."""
+        smoothed = (self.accuracy * self.counts + 1) / (self.counts + 2)
+        return np.asarray(np.maximum(smoothed * (1 - smoothed), self.confidence * (1 - self.confidence)) / self.counts)
 
 
 def equal_mass_bins(probabilities: Floats, truth: Integers) -> Bins:
@@ -40,12 +46,9 @@ def expected_calibration_error(bins: Bins) -> Estimate:
     inequality), or, if that is higher, bounds the overall gap between confidence and accuracy, which has no bias.
     """
     n = int(bins.counts.sum())
-    weights, gaps = bins.counts / n, bins.confidence - bins.accuracy
-    # A small bin without a mistake still has noise, hence the smoothing.
-    smoothed = (bins.accuracy * bins.counts + 1) / (bins.counts + 2)
-    variance = np.maximum(smoothed * (1 - smoothed), bins.confidence * (1 - bins.confidence)) / bins.counts
+    weights, gaps, variance = bins.counts / n, bins.confidence - bins.accuracy, bins.variances
     value = float(weights @ np.abs(gaps))
-    right = (np.arange(n) < np.rint(bins.counts @ bins.accuracy)).astype(np.float64)
+    right = Moments.of((np.arange(n) < np.rint(bins.counts @ bins.accuracy)).astype(np.float64))
 
     def bounds(tail: float, cases: int) -> Interval:
         noise = np.sqrt(variance * n / cases)
@@ -55,7 +58,7 @@ def expected_calibration_error(bins: Bins) -> Estimate:
         from_noise = np.sqrt(2 / np.pi) * weights @ noise + z_of_two_bounds * np.sqrt(1 - 2 / np.pi) * error
         low = max(0, observed - from_noise, abs(weights @ gaps) - z_of_two_bounds * error)
         # With few bins or few mistakes the normal margin is too narrow, and the binomial one takes over.
-        binomial_margin = max(abs(end - right.mean()) for end in bounded_bounds(right, tail, cases))
+        binomial_margin = max(abs(end - right.mean) for end in right.bounds(tail, cases))
         return Interval(low, min(1, observed + max(special.ndtri(1 - tail) * error, binomial_margin)))
 
     return Estimate(value, n, bounds)

@@ -29,12 +29,15 @@ class Estimate:
     value: float | None
     n: int
     bounds: Callable[[float, int], Interval] | None = field(default=None, repr=False, compare=False)
+    _intervals: dict[float, Interval] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def interval(self, confidence: float = CONFIDENCE) -> Interval | None:
         if self.value is None or self.bounds is None:
             return None
-        low, high = self.bounds((1 - confidence) / 2, self.n)
-        return Interval(min(float(low), self.value), max(float(high), self.value))
+        if confidence not in self._intervals:
+            low, high = self.bounds((1 - confidence) / 2, self.n)
+            self._intervals[confidence] = Interval(min(float(low), self.value), max(float(high), self.value))
+        return self._intervals[confidence]
 
     def mapped(self, rising: Callable[[float], float]) -> "Estimate":
         """The estimate of a rising function of this figure."""

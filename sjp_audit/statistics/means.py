@@ -1,7 +1,8 @@
 """Means over cases."""
 
+import math
 from collections.abc import Sequence
-from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -21,7 +22,8 @@ def bounded_mean(per_case: ArrayLike) -> Estimate:
         return Estimate(None, 0)
     if not (values[0] >= 0 and values[-1] <= 1):
         raise ValueError(f"Each case's value must lie between 0 and 1; these run from {values[0]} to {values[-1]}.")
-    return Estimate(float(values.mean()), len(values), partial(bounded_bounds, values))
+    moments = Moments.of(values)
+    return Estimate(moments.mean, len(values), moments.bounds)
 
 
 def signed_mean(per_case: Floats) -> Estimate:
@@ -55,30 +57,42 @@ def from_influences(value: float, influences: NDArray[np.number]) -> Estimate:
 
     To first order it is the mean of the cases' pseudo-values, which get the interval of `bounded_mean`.
     """
-    return Estimate(value, len(influences), partial(bounded_bounds, np.sort(value + len(influences) * influences)))
+    return Estimate(value, len(influences), Moments.of(np.sort(value + len(influences) * influences)).bounds)
 
 
-def bounded_bounds(values: Floats, tail: float, cases: int) -> Interval:
-    return Interval(1 - _upper_bound(1 - values, cases, tail), _upper_bound(values, cases, tail))
+class Moments(NamedTuple):
+    """A sample's mean and its second and third central moments, which are all that Gaffke's interval needs here."""
 
+    mean: float
+    second: float = 0
+    third: float = 0
 
-def _upper_bound(values: Floats, cases: int, tail: float) -> float:
-    """The upper quantile of the mean of `values` and one added 1 under flat Dirichlet weights.
+    @classmethod
+    def of(cls, values: Floats) -> "Moments":
+        mean = float(values.sum()) / len(values)
+        centred = values - mean
+        return cls(mean, float(centred @ centred) / len(values), float((centred * centred) @ centred) / len(values))
 
-    Two points with the sample's first three moments stand in for it. Their weighted mean is a scaled beta variable,
-    so no simulation is needed.
-    """
-    points = np.append(values, 1.0)
-    weights = np.append(np.full(len(values), cases / len(values)), 1.0) / (cases + 1)
-    mean = weights @ points
-    spread = np.sqrt(weights @ (points - mean) ** 2)
-    if spread < 1e-12:
-        return 1.0
-    skew = weights @ ((points - mean) / spread) ** 3
-    upper_share = (1 - skew / np.sqrt(4 + skew**2)) / 2
-    quantile = special.betaincinv((cases + 1) * upper_share, (cases + 1) * (1 - upper_share), 1 - tail)
-    bound = mean + spread * (quantile - upper_share) / np.sqrt(upper_share * (1 - upper_share))
-    return float(np.clip(bound.round(12), 0, 1))
+    def bounds(self, tail: float, cases: int) -> Interval:
+        mirrored = Moments(1 - self.mean, self.second, -self.third)
+        return Interval(1 - mirrored._upper_bound(tail, cases), self._upper_bound(tail, cases))
+
+    def _upper_bound(self, tail: float, cases: int) -> float:
+        """The upper quantile of the mean of the sample and one added 1 under flat Dirichlet weights.
+
+        Two points with the same first three moments stand in for them. Their weighted mean is a scaled beta variable,
+        so no simulation is needed.
+        """
+        added, kept, distance = 1 / (cases + 1), cases / (cases + 1), 1 - self.mean
+        pull = added * distance
+        spread = math.sqrt(kept * (self.second + pull * distance))
+        if spread < 1e-12:
+            return 1.0
+        skew = (kept * (self.third - 3 * self.second * pull - pull**3) + added * (kept * distance) ** 3) / spread**3
+        share = (1 - skew / math.sqrt(4 + skew**2)) / 2
+        quantile = float(special.betaincinv((cases + 1) * share, (cases + 1) * (1 - share), 1 - tail))
+        bound = self.mean + pull + spread * (quantile - share) / math.sqrt(share * (1 - share))
+        return min(max(round(bound, 12), 0.0), 1.0)
 
 
 def pooled_mean(totals: Floats, counts: Floats) -> Estimate:

@@ -1,10 +1,14 @@
 """Differences between two models on the same cases. Each is positive where the new model is worse."""
 
+from collections.abc import Callable
+
 import numpy as np
+from scipy import special
 
 from sjp_audit.statistics.calibration import equal_mass_bins, expected_calibration_error
+from sjp_audit.statistics.classification import distinct_rows
 from sjp_audit.statistics.estimate import Estimate, Floats, Integers, Interval
-from sjp_audit.statistics.means import bounded_bounds
+from sjp_audit.statistics.means import Moments, signed_mean
 
 _DRAWS = 8000
 
@@ -22,7 +26,7 @@ def macro_f1_drop(truth: Integers, old: Integers, new: Integers) -> Estimate:
     other = np.roll(classes, 1)
     broken, mended = np.column_stack([classes, classes, other]), np.column_stack([classes, other, classes])
     rows = np.vstack([np.column_stack([truth, old, new]), broken, mended])
-    cells, cell_of = np.unique(rows, axis=0, return_inverse=True)
+    cells, cell_of = distinct_rows(rows)
     counts, worse, better = (
         np.bincount(part, minlength=len(cells)) for part in np.split(cell_of, [len(truth), len(truth) + len(classes)])
     )
@@ -49,28 +53,47 @@ def ece_rise(truth: Integers, old: Floats, new: Floats) -> Estimate:
 
     Noise inflates the two figures unequally, which a paired bootstrap would take for a change. So each end allows in
     full for the inflation of one figure, and combines the rest of the two models' own margins with their correlation
-    (Zou and Donner's MOVER). Two models cannot differ by more than their answers do, which caps the interval.
+    (Zou and Donner's MOVER). `_rise_by_direction` takes over where it is tighter. Two models cannot differ by more than
+    their answers do, which caps the interval.
     """
     before, after = _Ece(truth, old), _Ece(truth, new)
     varies = min(before.shares.std(), after.shares.std()) > 1e-12
     correlation = float(np.corrcoef(before.shares, after.shares)[0, 1]) if varies else 0.0
     in_one_bin = before.bin_of == after.bin_of
     moved = np.where(in_one_bin, abs(after.gaps - before.gaps), abs(after.gaps) + abs(before.gaps)).clip(0, 1)
+    most_moved = Moments.of(moved)
+    rise_at_least, fall_at_least = _rise_by_direction(before, after), _rise_by_direction(after, before)
     value = after.value - before.value
 
     def margin(too_high: _Ece, too_low: _Ece, tail: float, cases: int) -> float:
         below, above = too_high.margins(tail, cases)[0], too_low.margins(tail, cases)[1]
         inflation = min(below, too_high.inflation * np.sqrt(len(truth) / cases))
         below -= inflation
-        unmet = bounded_bounds(np.zeros(1), tail, cases).high  # The share of cases of a kind that none of these is.
+        unmet = Moments(0).bounds(tail, cases).high  # The share of cases of a kind that none of these is.
         return float(inflation + np.sqrt(max(0, below**2 + above**2 - 2 * correlation * below * above)) + unmet)
 
     def bounds(tail: float, cases: int) -> Interval:
-        cap = bounded_bounds(moved, tail, cases).high
+        cap = most_moved.bounds(tail, cases).high
         low, high = value - margin(after, before, tail, cases), value + margin(before, after, tail, cases)
-        return Interval(max(-cap, low), min(cap, high))
+        return Interval(max(-cap, low, rise_at_least(tail / 2, cases)), min(cap, high, -fall_at_least(tail / 2, cases)))
 
     return Estimate(value, len(truth), bounds)
+
+
+def _rise_by_direction(before: "_Ece", after: "_Ece") -> Callable[[float, int], float]:
+    """A lower bound that is tight when both models err mostly one way, as when both are overconfident.
+
+    The new ECE is at least the mean gap in that direction. The old one is its mean gap plus twice what its bins have in
+    the other. The difference of the mean gaps is a paired mean, in which the luck of the labels largely cancels.
+    """
+    direction = 1 if after.gaps.mean() >= 0 else -1
+    half_change = signed_mean(direction * (after.gaps - before.gaps) / 2)
+
+    def at_least(tail: float, cases: int) -> float:
+        assert half_change.bounds is not None
+        return 2 * half_change.bounds(tail, cases).low - 2 * before.most_towards(-direction, tail, cases)
+
+    return at_least
 
 
 class _Ece:
@@ -78,13 +101,25 @@ class _Ece:
 
     def __init__(self, truth: Integers, probabilities: Floats) -> None:
         bins, confidence = equal_mass_bins(probabilities, truth), probabilities.max(axis=1)
-        self._estimate = expected_calibration_error(bins)
+        self._bins, self._estimate = bins, expected_calibration_error(bins)
         self.bin_of = np.repeat(np.arange(len(bins.counts)), bins.counts)[confidence.argsort().argsort()]
         self.gaps = confidence - (probabilities.argmax(axis=1) == truth)
         self.shares = self.gaps * np.sign(bins.confidence - bins.accuracy)[self.bin_of]
         self.value = float(self.shares.mean())
         # The ECE that noise alone would give it, were it perfectly calibrated.
         self.inflation = np.sqrt(2 / np.pi * np.bincount(self.bin_of, confidence * (1 - confidence))).sum() / len(truth)
+
+    def most_towards(self, direction: int, tail: float, cases: int) -> float:
+        """An upper bound on the part of the ECE from bins whose true gap has this sign.
+
+        It is the highest bound on any set of bins, which needs no correction since only the true set has to hold. The
+        highest lies among the first bins in the order of gap per variance.
+        """
+        bins, n = self._bins, len(self.gaps)
+        gaps = direction * (bins.confidence - bins.accuracy) * bins.counts / n
+        variances = bins.variances * (bins.counts / n) ** 2 * n / cases
+        order = np.argsort(-gaps / variances)
+        return max(0, float((gaps[order].cumsum() + special.ndtri(1 - tail) * variances[order].cumsum() ** 0.5).max()))
 
     def margins(self, tail: float, cases: int) -> tuple[float, float]:
         assert self._estimate.bounds is not None

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import pyarrow as pa
-import pyarrow.json
 import pyarrow.parquet as pq
 
 from sjp_audit.errors import AuditError
@@ -62,7 +61,7 @@ class ScoreSpool:
         schema = self._schema().with_metadata({MARK: json.dumps({"format": FORMAT, "run": run_id})})
         with pq.ParquetWriter(path, schema, compression="zstd") as writer:
             for rows in self._batches():
-                writer.write_table(_table(rows, schema))
+                writer.write_table(pa.table(list(zip(*rows, strict=True)), schema=schema))
 
     def write_csv(self, path: Path) -> None:
         with path.open("w", encoding="utf-8-sig", newline="") as file:
@@ -103,17 +102,6 @@ class ScoreSpool:
             raise AuditError(
                 f"The scores cannot be kept in {self._path.parent}: {error}. Make room there, or set TMPDIR."
             ) from error
-
-
-def _table(rows: list[tuple[object, ...]], schema: Any) -> Any:
-    """By way of JSON, since Arrow imports pandas to read Python's lists, which takes a tenth of a small run."""
-    line = json.dumps(dict(zip(schema.names, zip(*rows, strict=True), strict=True))).encode()
-    lists = pyarrow.json.read_json(
-        pa.BufferReader(line),
-        pyarrow.json.ReadOptions(use_threads=False, block_size=len(line) + 1),
-        pyarrow.json.ParseOptions(pa.schema((field.name, pa.list_(field.type)) for field in schema)),
-    )
-    return pa.Table.from_arrays([column.chunk(0).values for column in lists.columns], schema=schema)
 
 
 def _stored(row: Row) -> tuple[object, ...]:

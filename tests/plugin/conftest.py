@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import planted
+import warm
 
 ROOT = Path(__file__).parents[2]
 # Left out unless a test asks for them: they would double the time of every run.
@@ -53,17 +54,20 @@ class Project:
         for name in FAIRNESS_AUDITS:
             shutil.copy(ROOT / "audits" / name, self.root / "audits")
 
-    def pytest(self, *arguments, **environment):
+    def pytest(self, *arguments, cold=False, meanwhile=lambda process: None, **environment):
+        """`cold` starts a new interpreter, for tests of what it imports, how it starts or how it exits."""
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
-        done = subprocess.run(
-            [sys.executable, "-m", "pytest", *arguments],
-            cwd=self.root,
-            env={**inherited, "OMP_NUM_THREADS": "1", **environment},
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-        )
-        return Outcome(done.returncode, done.stdout + done.stderr, self.root / "reports")
+        environment = inherited | {"OMP_NUM_THREADS": "1"} | environment
+        log = self.root.with_name(f"{self.root.name}.log")
+        if cold:
+            with log.open("w") as file:
+                command = [sys.executable, "-m", "pytest", *arguments]
+                status = subprocess.call(command, cwd=self.root, env=environment, stdout=file, stderr=file, timeout=300)
+        else:
+            with warm.started(arguments, self.root, environment, log) as process:
+                meanwhile(process)
+            status = process.exitcode
+        return Outcome(status, log.read_text(encoding="utf-8", errors="replace"), self.root / "reports")
 
     def audit(self, *arguments, model="honest", tests="audits/", **environment):
         return self.pytest(tests, f"--model=planted.py:{model}", "--data=data", *arguments, **environment)

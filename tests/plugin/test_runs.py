@@ -148,7 +148,7 @@ def test_markup_in_cases_stays_text_in_any_locale(project):
     odd = "Zürich œ ≥ <b>&amp; \x1b[31m"
     planted.write(project.root / "data/test.jsonl", [row | {"text": odd + row["text"]} for row in planted.rows(fr=60)])
     outcome = project.audit(
-        "--junitxml=junit.xml", model="inverted", LC_ALL="C", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0"
+        "--junitxml=junit.xml", model="inverted", cold=True, LC_ALL="C", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0"
     )
     assert outcome.verdict == "fail"
     assert "Zürich œ ≥ &lt;b&gt;&amp;amp;" in outcome.page

@@ -29,7 +29,7 @@ def test_an_unrelated_run_pays_nothing_and_keeps_its_own_names(project):
     project.write("my_fixtures.py", PLUGIN)
     project.write("test_mine.py", TESTS)
     project.write("audit.toml", "[another_tool]")
-    outcome = project.pytest("test_mine.py", "--model=mine", "-q")
+    outcome = project.pytest("test_mine.py", "--model=mine", "-q", cold=True)
     assert outcome.status == 0, outcome.output
     assert "audit" not in outcome.output
     assert not outcome.folder.exists()

@@ -1,0 +1,57 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import planted
+from sjp_audit.loading import load_model
+from sjp_audit.measures.draw import Draw, first_by_lot
+from sjp_audit.measures.edit_effect import effect_of_edits
+from sjp_audit.measures.lower_court import insert_lower_courts
+from sjp_audit.perturbations.edit import Edit
+
+CASES = planted.cases(fr=300)
+
+
+def appending(case, *words):
+    return [Edit.between(case.text, f"{case.text} {word}", name=word) for word in words]
+
+
+def keys(cases):
+    return {case.key for case in cases}
+
+
+def test_each_round_holds_the_one_before_whatever_the_order_of_rows():
+    backwards = replace(CASES, items=CASES.items[::-1])
+    assert keys(first_by_lot(CASES, 20, 0)) == keys(first_by_lot(backwards, 20, 0)) < keys(first_by_lot(CASES, 40, 0))
+    assert keys(first_by_lot(CASES, 20, 0)) == keys(sorted(CASES, key=lambda case: case.lot(0))[:20])
+    assert keys(first_by_lot(CASES, 20, 0)) != keys(first_by_lot(CASES, 20, 1))
+
+
+def test_a_round_scores_only_its_own_cases():
+    scored = []
+    model = load_model(lambda texts: scored.extend(texts) or planted.honest(texts))
+    effect = insert_lower_courts(model, CASES, most_cases=20)
+    assert effect.flip_rate.estimate.n == 20
+    assert len({text.partition(",")[0] for text in scored}) == 20
+
+
+def test_a_rare_kind_of_edit_is_measured_whole_without_entering_the_overall_figure():
+    rare = sorted(CASES, key=lambda case: case.lot(0))[-10:]
+    edits = [appending(case, "common", *["rare"] * (case in rare)) for case in CASES]
+    model = load_model(lambda texts: np.where(["rare" in text for text in texts], 0.5, planted.honest(texts)))
+    draw = Draw(model, CASES, edits, 40, 0)
+    parts = list(draw.parts([edit.name for own in edits for edit in own]))
+    assert [(name, trials.case_count, is_whole) for name, trials, is_whole in parts] == [
+        ("common", 40, False),
+        ("rare", 10, True),
+    ]
+    assert parts[1].trials.shift.all()
+    assert (draw.effect.mean_abs_shift.value, draw.effect.mean_abs_shift.is_whole) == (0, False)
+
+
+@pytest.mark.parametrize(("missed", "is_near"), [(0, False), (50, True)])
+def test_nearly_a_fifth_missed_is_flagged(missed, is_near):
+    edits = [appending(case, "word") if number >= missed else [] for number, case in enumerate(CASES)]
+    flips = effect_of_edits(load_model(planted.honest), CASES, edits).flip_rate
+    assert (flips.doubt, flips.is_nearly_doubted) == (None, is_near)

@@ -1,9 +1,8 @@
 """Where a script or notebook starts: data and models by the names that `--data` and `--model` take."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-
-from platformdirs import user_cache_path
 
 from sjp_audit.data.dataset import Dataset, read_dataset
 from sjp_audit.data.files import is_table
@@ -12,9 +11,12 @@ from sjp_audit.data.task import SWISS, Task
 from sjp_audit.models.base import Model, ModelOptions
 from sjp_audit.models.by_language import ModelsByLanguage
 from sjp_audit.models.card import CARD, read_card
+from sjp_audit.models.identity import Identity, stamps_in
 from sjp_audit.models.predictions import PredictionsFile
 from sjp_audit.models.python_object import PythonModel, import_object
 from sjp_audit.perturbations.sentences import sentences
+from sjp_audit.scoring.cache.folder import cache_folder
+from sjp_audit.scoring.cache.memory import ScoreCache as ScoreCache
 from sjp_audit.scoring.scorer import Scorer
 
 DEMO_DATA = "demo"
@@ -32,7 +34,7 @@ def load_data(
     if source == DEMO_DATA:
         from sjp_audit.demo import demo_corpus
 
-        source = demo_corpus(_cache_folder(cache))
+        source = demo_corpus(cache_folder(cache))
     return read_dataset(source, columns=columns, labels=labels)
 
 
@@ -44,16 +46,22 @@ def load_model(
     model_labels: Mapping[str, str] | None = None,
     threshold: float | None = None,
     cache: Path | None = None,
+    scores: ScoreCache | None = None,
 ) -> Scorer:
-    """Load anything that `--model` can name (see docs/models.md), or wrap a Python object."""
+    """Load anything that `--model` can name (see docs/models.md), or wrap a Python object.
+
+    `cache` is where the demo is built. Scores are read from and written to disk only if `scores` is given.
+    """
     if is_demo_model(source):
         from sjp_audit.demo import demo_model
 
-        source = demo_model(_cache_folder(cache), biased=source == "demo-biased")
+        source = demo_model(cache_folder(cache), biased=source == "demo-biased")
     options = options or ModelOptions()
     if is_scores_file(source):
         source = PredictionsFile(Path(str(source)).expanduser(), options, task, model_labels)
-    return Scorer(_adapter(source, task, options), task, model_labels=model_labels, threshold=threshold)
+    model = _identified(source, task, options)
+    memory = scores and scores.memory_of(model, f"{source} {options}" if isinstance(source, str | Path) else None)
+    return Scorer(model, task, model_labels=model_labels, threshold=threshold, memory=memory)
 
 
 def is_scores_file(source: object) -> bool:
@@ -69,6 +77,19 @@ def is_model_folder(path: Path) -> bool:
     return any((path / each).exists() for each in _MODEL_FILES)
 
 
+def _identified(source: object, task: Task, options: ModelOptions) -> Model:
+    """A model that is loaded from files is known by their digest, and by all that it says of itself."""
+    if not isinstance(source, str | Path):
+        return _adapter(source, task, options)
+    stamps = stamps_in(Path(source).expanduser())
+    model = _adapter(source, task, options)
+    if "sha256" in model.provenance and not model.identity:
+        # Every option counts, unless it is known to change no answer.
+        settings = repr(replace(options, batch_size=None, allow_pickle=False))
+        model.identity = Identity([dict(model.provenance), list(map(str, model.classes or ())), settings], stamps)
+    return model
+
+
 def _adapter(source: object, task: Task, options: ModelOptions) -> Model:
     """Imports wait until they are needed: torch takes seconds, which other kinds of model need not pay."""
     if isinstance(source, Model):
@@ -77,7 +98,7 @@ def _adapter(source: object, task: Task, options: ModelOptions) -> Model:
         return PythonModel(source, options)
     name, path = str(source), Path(source).expanduser()
     if ":" in path.name and not path.exists():
-        return PythonModel(import_object(name), options)
+        return PythonModel(import_object(name), options, name)
     if path.suffix.lower() == ".toml":
         from sjp_audit.models.described import load_described
 
@@ -93,7 +114,3 @@ def _adapter(source: object, task: Task, options: ModelOptions) -> Model:
     from sjp_audit.models.networks import load_network
 
     return load_network(name, options, sentences)
-
-
-def _cache_folder(chosen: Path | None) -> Path:
-    return chosen or user_cache_path("sjp_audit")

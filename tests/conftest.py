@@ -1,5 +1,7 @@
 import gc
+import os
 from pathlib import Path
+from uuid import uuid4
 
 import pytest
 from hypothesis import settings
@@ -8,6 +10,22 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _cache_of_wider_fixtures(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SJP_AUDIT_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def default_cache(_cache_of_wider_fixtures):
+    """No test sees the scores of another, or of the user. The folder is made only if it is used."""
+    folder = Path(os.environ["SJP_AUDIT_CACHE"], uuid4().hex)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SJP_AUDIT_CACHE", str(folder))
+        yield folder
 
 
 @pytest.fixture(scope="session")

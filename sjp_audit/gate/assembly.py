@@ -29,6 +29,7 @@ class Record(BaseModel):
     selection: Selection
     provenance: dict[str, dict[str, str]]
     notes: dict[str, list[str]]
+    counts: dict[str, int] = {}  # Of the texts that were scored, or found in the cache, during this test.
 
 
 def assemble(records: Sequence[Record], errors: Sequence[str], policy: Policy) -> Results:
@@ -40,6 +41,9 @@ def assemble(records: Sequence[Record], errors: Sequence[str], policy: Policy) -
     findings = [finding for record in records for finding in record.findings]
     findings += [*selection.skipped_files, *map(run_error, errors)]
     provenance = {"run": _describe_run(policy)} | {k: v for record in records for k, v in record.provenance.items()}
+    if counted := dict.fromkeys(name for record in records for name in record.counts):
+        sums = {name: str(sum(record.counts.get(name, 0) for record in records)) for name in counted}
+        provenance["cache"] = sums | provenance.get("cache", {})
 
     left_out = []
     if selection.other_audits:

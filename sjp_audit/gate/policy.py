@@ -1,6 +1,5 @@
 """`audit.toml`: everything that an option can say, and the limits."""
 
-import tomllib
 from collections.abc import Mapping
 from dataclasses import fields
 from difflib import get_close_matches
@@ -21,13 +20,15 @@ from pydantic import (
 from sjp_audit.data.cells import as_language
 from sjp_audit.data.files import is_table
 from sjp_audit.data.task import Task
-from sjp_audit.errors import PolicyError
+from sjp_audit.data.toml_file import read_toml
+from sjp_audit.errors import DataError, PolicyError
 from sjp_audit.gate.accepted_run import DEFAULT_NAME, AcceptedRun, read_accepted_run
 from sjp_audit.gate.places import LimitEntry, Number, Text, WaiverEntry, most_specific
 from sjp_audit.gate.results import Slice
 from sjp_audit.loading import is_scores_file
 from sjp_audit.measures.exemption import Exemption
 from sjp_audit.models.base import LongText, ModelOptions, Precision
+from sjp_audit.scoring.cache.folder import DEFAULT_MEGABYTES
 
 DEFAULT_MAXIMA = (
     {"ece": 0.10, "flip_rate": 0.02, "mean_abs_shift": 0.02}
@@ -95,12 +96,14 @@ class Policy(BaseModel):
     attribution_budget: Annotated[float, Field(gt=0, allow_inf_nan=False)] = 1
     bertscore_model: Text | None = None
     report: Path = Path("reports")
-    report_language: Literal["en", "de", "fr", "it"] = "en"
+    report_language: Annotated[Literal["en", "de", "fr", "it"], BeforeValidator(as_language)] = "en"
     templates: Path | None = None
     logo: Path | None = None
     hide_text: bool = False
     scores_csv: bool = False
     cache: Path | None = None
+    cache_megabytes: Annotated[float, Field(ge=1, allow_inf_nan=False)] = DEFAULT_MEGABYTES
+    no_cache: bool = False
     export_texts: Path | None = None
     ratchet: Path | None = None
     depth: Literal["quick", "release", "full"] = "release"
@@ -127,6 +130,11 @@ class Policy(BaseModel):
     waiver: list[WaiverEntry] = []
     accept_inconclusive: list[Acceptance] = []
     exempt: list[Exempt] = []
+
+    @field_validator("depth", "descriptor_text", "long_text", "precision", "device", mode="before")
+    @classmethod
+    def _in_any_letter_case(cls, choice: object) -> object:
+        return choice.strip().lower() if isinstance(choice, str) else choice
 
     @field_validator("model", "baseline")
     @classmethod
@@ -230,11 +238,9 @@ def stated(key: str, file: Path | None, options: Mapping[str, object]) -> str | 
 
 def _read_toml(file: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(file.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise PolicyError(f"The policy {file} cannot be read: {error.strerror}. Check the path.") from error
-    except ValueError as error:
-        raise PolicyError(f"{file} is not valid TOML in UTF-8: {error}.") from error
+        return read_toml(file)
+    except DataError as error:
+        raise PolicyError(str(error)) from error
 
 
 def _anchored(stored: dict[str, Any], folder: Path) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple, Self
 import numpy as np
 
 from sjp_audit.models.cost import FUNCTION_SECONDS_PER_CHARACTER
+from sjp_audit.models.identity import Identity
 from sjp_audit.statistics.estimate import Floats
 
 SUM_TOLERANCE = 0.011  # For a row of probabilities. Admits half precision, and rounding to two decimals.
@@ -72,7 +73,9 @@ class Model(ABC):
 
     texts_per_call: int
     provenance: dict[str, str]
+    identity: Identity | None = None  # Without one, no answer is kept from run to run.
     warnings: Sequence[str] = ()  # For the report's first screen.
+    rough: "Model | None" = None  # The same model in lower precision, if the user asked for that.
     skips_passages = False  # It leaves out more than the end of a text, so `reads_alike` has to be asked.
 
     @abstractmethod
@@ -93,6 +96,10 @@ class Model(ABC):
     def language_of(self, text: str) -> str | None:
         """The language under which the model reads `text`, if that makes a difference to it."""
         return None
+
+    def how_it_ran(self) -> dict[str, str]:
+        """Provenance that is known only once the model has run. It has no bearing on the scores."""
+        return {}
 
     def gradients(self) -> Gradients:
         raise NoGradients("it is given as a Python function or object")

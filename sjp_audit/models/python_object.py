@@ -13,10 +13,12 @@ from typing import Any
 from sjp_audit.errors import ModelError, describe
 from sjp_audit.models.base import Model, ModelOptions
 from sjp_audit.models.cost import SCIKIT_LEARN_SECONDS_PER_CHARACTER
+from sjp_audit.models.identity import Identity
 
 
 class PythonModel(Model):
-    def __init__(self, target: Any, options: ModelOptions) -> None:
+    def __init__(self, target: Any, options: ModelOptions, reference: str | None = None) -> None:
+        """`reference` is what `import_object` found the target by."""
         if options.long_text not in (None, "chunk") or options.max_tokens or options.device:
             raise ModelError(
                 "`long_text`, `max_tokens` and `device` apply to Transformers models only. "
@@ -41,6 +43,11 @@ class PythonModel(Model):
                 f"The model is a {type(target).__name__}. Give a function from a list of texts to probabilities, "
                 "or an object with `predict_proba` and `classes_`, or with `predict`."
             )
+        if (version := getattr(target, "model_version", None)) is not None:
+            if type(version) not in (str, int) or version == "":
+                raise ModelError(f"The model's `model_version` is {version!r:.60}. Give a name or a whole number.")
+            self.provenance["model_version"] = str(version)
+            self.identity = Identity([version, _origin(target, reference), list(map(str, self.classes or ()))])
 
     def predict(self, texts: list[str]) -> object:
         return self._predict(texts)
@@ -60,6 +67,24 @@ class PythonModel(Model):
             return super().describe_reading(texts)
         share = 1 - sum(self.characters_read(texts)) / sum(map(len, texts))
         return f"By its own account, the model never saw {share:.0%} of the text."
+
+
+def _origin(target: Any, reference: str | None) -> list[str]:
+    """Many models are at version 1, and a wrapper may copy the version of what it wraps."""
+    named = target if hasattr(target, "__qualname__") else type(target)
+    origin = [str(named.__module__), named.__qualname__]
+    if reference:
+        origin += [str(Path.cwd()), reference]  # The code may load its weights by a relative path.
+        if file := source_file(reference):
+            origin += [str(file.resolve()), hashlib.sha256(file.read_bytes()).hexdigest()]
+    return origin
+
+
+def source_file(reference: str) -> Path | None:
+    """Of an object that has been imported."""
+    location = reference.rpartition(":")[0]
+    file = location if location.endswith(".py") else getattr(sys.modules.get(location), "__file__", None)
+    return Path(file) if file and Path(file).is_file() else None
 
 
 def import_object(reference: str) -> object:

@@ -1,6 +1,6 @@
 """The data, models and courts that the policy names, each loaded when a test first needs it."""
 
-import os
+from collections import Counter
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -10,12 +10,13 @@ from sjp_audit.data.dataset import Dataset
 from sjp_audit.data.lexicon import Lexicon, load_lexicon
 from sjp_audit.errors import NotAssessable, PolicyError
 from sjp_audit.gate.policy import Policy
-from sjp_audit.loading import DEMO_DATA, is_demo_model, load_data, load_model
+from sjp_audit.loading import DEMO_DATA, ScoreCache, is_demo_model, load_data, load_model
 from sjp_audit.models.card import CARD
 from sjp_audit.models.predictions.earlier_run import EarlierRun
 from sjp_audit.models.python_object import PythonModel
 from sjp_audit.perturbations.courts import Gazetteer
 from sjp_audit.perturbations.swaps import read_swaps, swap_kinds
+from sjp_audit.plugin.cores import share_cores
 from sjp_audit.plugin.provenance import of_python_model
 from sjp_audit.plugin.score_log import ScoreLog
 from sjp_audit.plugin.text_export import TextExport
@@ -28,10 +29,17 @@ PUBLISHED_FIXTURES = ("published_insertions", "published_occlusions")
 
 class Inputs:
     def __init__(
-        self, policy: Policy, *, workers: int | None, export: TextExport | None = None, log: ScoreLog | None = None
+        self,
+        policy: Policy,
+        *,
+        workers: int | None,
+        export: TextExport | None = None,
+        log: ScoreLog | None = None,
+        scores: ScoreCache | None = None,
     ) -> None:
-        self._log = log
-        self.policy, self._workers, self._export = policy, workers, export
+        share_cores(workers)
+        self.policy, self._export, self._log, self._scores = policy, export, log, scores
+        self._counted = Counter[str]()
         self.provenance: dict[str, dict[str, str]] = {}
         self._notes: dict[str, list[str]] = {}
         self._loaded: dict[str, Scorer] = {}
@@ -120,9 +128,26 @@ class Inputs:
     def notes(self) -> dict[str, list[str]]:
         """Some warnings arise only while a model answers, and only then does a function show its labels."""
         return self._notes | {
-            role: [*scorer.model.warnings, *self._notes[role], *filter(None, [scorer.label_assumption])]
+            role: [*scorer.warnings, *self._notes[role], *filter(None, [scorer.label_assumption])]
             for role, scorer in self._loaded.items()
         }
+
+    def new_counts(self) -> dict[str, int]:
+        """Of texts, since this was last asked. The counts of all tests and workers add up."""
+        counts = {
+            f"{role}_texts_{how}": count
+            for role, scorer in self._loaded.items()
+            for how, count in (("scored", scorer.calls), ("from_cache", scorer.memory.hits))
+        }
+        new = {name: count - self._counted[name] for name, count in counts.items()}
+        self._counted.update(new)
+        return new
+
+    @property
+    def cache_problems(self) -> dict[str, dict[str, str]]:
+        """For the provenance."""
+        problem = next(filter(None, (scorer.memory.problem for scorer in self._loaded.values())), None)
+        return {"cache": {"problem": problem}} if problem else {}
 
     def _state_exemptions(self, test: Cases) -> None:
         if exemptions := self.policy.exemptions:
@@ -141,7 +166,6 @@ class Inputs:
             raise PolicyError("No model was given. Pass --audit-model or set it in audit.toml.")
         policy = self.policy
         self.provenance[role] = {"source": source or "none yet"}
-        _share_cores(self._workers)
         options = policy.model_options
         if role == "baseline" and Path(source or "", CARD).expanduser().is_file():
             options = replace(options, long_text=None, max_tokens=None)  # A reference reads as it was trained to.
@@ -152,6 +176,7 @@ class Inputs:
             model_labels=policy.model_labels,
             threshold=policy.threshold if role == "model" else None,
             cache=policy.cache,
+            scores=self._scores,
         )
         self.provenance[role] |= scorer.model.provenance
         if source and isinstance(scorer.model, PythonModel):
@@ -168,10 +193,3 @@ class Inputs:
             self._log.follow(scorer, self.dataset)
         self._loaded[role] = scorer
         return scorer
-
-
-def _share_cores(workers: int | None) -> None:
-    """Read by torch when it is imported. Threads that spin while they wait are many times slower on a busy machine."""
-    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-    if workers:
-        os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 1) // workers)))

@@ -6,13 +6,17 @@ import sys
 from pathlib import Path
 
 from sjp_audit.gate.policy import Policy
+from sjp_audit.models.python_object import source_file
 
 _LIBRARIES = (
     *("numpy", "scipy", "pandas", "pytest", "hypothesis"),
     *("torch", "transformers", "tokenizers", "captum", "onnxruntime", "sklearn"),
 )
 _FILES = ("courts", "words", "lexicon", "swaps", "ratchet")
-_OF_THE_OUTPUT = {"report", "report_language", "templates", "logo", "hide_text", "scores_csv", "cache"}
+_OF_THE_OUTPUT = {
+    *("report", "report_language", "templates", "logo", "hide_text", "scores_csv"),
+    *("cache", "cache_megabytes", "no_cache"),
+}
 
 
 def versions() -> dict[str, str]:
@@ -34,12 +38,10 @@ def of_settings(policy: Policy) -> dict[str, str]:
 
 
 def of_python_model(reference: str) -> dict[str, str]:
-    location = reference.rpartition(":")[0]
-    file = location if location.endswith(".py") else getattr(sys.modules.get(location), "__file__", None)
-    if not file or not (hashed := _hashed("sha256", Path(file))):
+    if not (file := source_file(reference)) or not (hashed := _hashed("sha256", file)):
         return {}
     return hashed | {
-        "sha256_of": f"the source file {Path(file).name} only, not what it imports or loads",
+        "sha256_of": f"the source file {file.name} only, not what it imports or loads",
         "device": "chosen by the model's own code",
     }
 

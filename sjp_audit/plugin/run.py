@@ -24,6 +24,7 @@ from sjp_audit.plugin.inputs import PUBLISHED_FIXTURES, Inputs
 from sjp_audit.plugin.options import as_arguments, given_options, only_lists_tests, policy_file
 from sjp_audit.plugin.outputs import Outputs
 from sjp_audit.plugin.provenance import of_policy_file, versions
+from sjp_audit.plugin.score_cache import score_cache
 from sjp_audit.plugin.score_log import ScoreLog
 from sjp_audit.plugin.selection import audit_name, audits_beside, is_audit, is_narrowed, language_of
 from sjp_audit.plugin.text_export import TextExport
@@ -63,7 +64,9 @@ class Run:
             with self._deferring_faults():
                 self.export = TextExport(self.policy, self.policy.export_texts, is_worker=bool(self._worker))
                 config.add_cleanup(self.export.texts.discard_draft)
-        self.inputs = Inputs(self.policy, workers=self._worker.get("workercount"), export=self.export, log=self._scores)
+        workers = self._worker.get("workercount")
+        cache = score_cache(self.policy, config, is_worker=bool(self._worker))
+        self.inputs = Inputs(self.policy, workers=workers, export=self.export, log=self._scores, scores=cache)
         if file:
             self.inputs.provenance["policy"] = of_policy_file(file)
         if self.policy.hide_text and (setting := unfiltered_output(config)):
@@ -154,7 +157,8 @@ class Run:
             audit=gate.audit,
             findings=gate.findings,
             selection=self.selection,
-            provenance=self.inputs.provenance | {"versions": versions()},
+            provenance=self.inputs.provenance | self.inputs.cache_problems | {"versions": versions()},
+            counts=self.inputs.new_counts(),
             notes=self.inputs.notes,
         )
 

@@ -77,20 +77,28 @@ class Explainer:
         # A difference of two logits is their log-odds, and is pooled over chunks just as the logits are.
         weights = np.zeros(len(by_likelihood))
         weights[self._model.model_column(outcome)], weights[self._model.model_column(rival)] = 1, -1
-        tokens = self.gradients.token_effects(text, weights, most_steps=most_steps, tolerance=tolerance)
-        effects, punctuation = merge_into_words(words, tokens.offsets, tokens.attributions)
+        gradients = self.gradients
+
+        def integrate() -> Floats:
+            """Merged into words, since the tokens' offsets would tell of the text in the cache."""
+            tokens = gradients.token_effects(text, weights, most_steps=most_steps, tolerance=tolerance)
+            effects, punctuation = merge_into_words(words, tokens.offsets, tokens.attributions)
+            return np.concatenate([[punctuation, tokens.effect, tokens.error, tokens.misfit, tokens.steps], effects])
+
+        numbers = self._model.recall(text, f"gradients {weights.tolist()} {most_steps} {tolerance}", integrate)
+        punctuation, total, error, misfit, steps = numbers[:5].tolist()
         return Explanation(
             outcome,
             rival,
             words,
-            effects,
+            numbers[5:],
             unseen,
-            nominal_seconds=tokens.steps * PASSES_PER_STEP * one_pass,
+            nominal_seconds=steps * PASSES_PER_STEP * one_pass,
             punctuation=punctuation,
-            total=tokens.effect,
-            error=tokens.error,
-            steps=tokens.steps,
-            converged=tokens.misfit <= max(LARGE_ERROR, tolerance),
+            total=total,
+            error=error,
+            steps=steps,
+            converged=misfit <= max(LARGE_ERROR, tolerance),
         )
 
     def _words_read(self, text: str) -> tuple[tuple[Word, ...], int]:

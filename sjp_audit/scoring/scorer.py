@@ -1,22 +1,28 @@
 """The object that audits call `model`."""
 
-import hashlib
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from sjp_audit.data.cases import Cases
 from sjp_audit.data.task import Task
-from sjp_audit.errors import AuditError, ModelError, NotAssessable, PolicyError, describe
-from sjp_audit.models.base import Decided, Model
+from sjp_audit.errors import NotAssessable
+from sjp_audit.models.base import Model
 from sjp_audit.models.predictions.model import ScoredElsewhere
 from sjp_audit.progress import progress
-from sjp_audit.scoring.answers import read_answer, read_labels
+from sjp_audit.scoring.cache.memory import Memory, key_of
+from sjp_audit.scoring.cache.pace import Pace
+from sjp_audit.scoring.caller import Caller
 from sjp_audit.scoring.instance import Instance
-from sjp_audit.scoring.labels import LabelMatch, match_labels, one_hot
+from sjp_audit.scoring.interpreter import Interpreter
+from sjp_audit.scoring.reply import Reply, packed, unpacked
+from sjp_audit.scoring.table import ScoreTable
 from sjp_audit.statistics.estimate import Floats, Integers
 
+_TEXTS_AT_HAND = 1024  # Looked up together, and shared out among workers.
 LABELS_ONLY = "The model gives labels only, and this needs probabilities."
 
 
@@ -29,36 +35,50 @@ class Scorer:
     """Scores each distinct text once, in batches, and checks every answer."""
 
     def __init__(
-        self, model: Model, task: Task, *, model_labels: Mapping[str, str] | None = None, threshold: float | None = None
+        self,
+        model: Model,
+        task: Task,
+        *,
+        model_labels: Mapping[str, str] | None = None,
+        threshold: float | None = None,
+        memory: Memory | None = None,
     ) -> None:
-        self.model, self.task = model, task
-        self._renamed = model_labels or {}
-        self._threshold = threshold
-        self._scores: dict[bytes, Floats] = {}  # Each row ends in the predicted column.
-        self._gives_labels: bool | None = None
-        self._match: LabelMatch | None = None
+        self.model, self.task, self.memory = model, task, memory or Memory()
         self.on_scored: Callable[[Iterable[Instance]], None] | None = None  # Is told of cases and their edits.
-        if model.classes is not None:
-            self._match = match_labels(model.classes, task, self._renamed)
+        self._caller = Caller(model)
+        self._interpreter = Interpreter(model.classes, task, model_labels or {}, threshold)
+        self._pace = Pace(model.texts_per_call, by_time=self.memory.has_stores)
+        self._table = ScoreTable()
+        self._warnings: dict[str, None] = {}
+
+    @property
+    def calls(self) -> int:
+        """The texts that this process really sent to the model, to be scored or explained."""
+        return self._caller.calls
+
+    @property
+    def warnings(self) -> list[str]:
+        """The model's, with those that it raised when it gave answers that now came from the cache."""
+        return list(dict.fromkeys([*self.model.warnings, *self._warnings]))
 
     @property
     def labels(self) -> tuple[str, ...]:
         """The columns of `probabilities`: the task's labels, then any that only the model has."""
-        return self._match.labels if self._match else self.task.labels
+        return self._interpreter.labels
 
     @property
     def label_assumption(self) -> str | None:
-        return self._match.assumption if self._match else None
+        return match.assumption if (match := self._interpreter.match) else None
 
     @property
     def gives_labels_only(self) -> bool:
         """Known only once the model has answered."""
-        return bool(self._gives_labels)
+        return bool(self._interpreter.gives_labels)
 
     def model_column(self, label: str) -> int:
         """Where `label` stands in the model's own answers. For some models, that is known only once one was read."""
-        assert self._match is not None
-        return self._match.columns[self.labels.index(label)]
+        assert self._interpreter.match is not None
+        return self._interpreter.match.columns[self.labels.index(label)]
 
     def probabilities(self, texts: Iterable[str] | Cases, *, total: int | None = None) -> Floats:
         """One row per text. For a model that gives labels only, the audit that asks is not assessed."""
@@ -70,7 +90,7 @@ class Scorer:
     def require_probabilities(self, cases: Cases) -> None:
         """Raises `NotAssessable` for a model that gives labels only, which one case shows."""
         self.note_languages(cases)
-        self.probabilities(sorted(cases.texts)[:1] if self._gives_labels is None else [])
+        self.probabilities(sorted(cases.texts)[:1] if self._interpreter.gives_labels is None else [])
 
     def require_live_model(self) -> None:
         """For a step that picks text after text by the answers. Raises `NotAssessable` for a file of scores."""
@@ -99,62 +119,52 @@ class Scorer:
             if self.on_scored:
                 self.on_scored(map(Instance, texts, texts.texts, *scores))
             return scores
-        keys: list[bytes] = []
-        waiting: dict[bytes, str] = {}
-        reported = 0
+        stream, places = iter(texts), [np.empty(0, np.intp)]
+        at_hand = self.model.texts_per_call * math.ceil(_TEXTS_AT_HAND / self.model.texts_per_call)
         with progress("Scoring", len(texts) if isinstance(texts, Sized) else total, "texts") as advance:
-            for text in texts:
-                keys.append(key := hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=16).digest())
-                if key not in self._scores:
-                    waiting[key] = text
-                if len(waiting) == self.model.texts_per_call:
-                    self._score(waiting)
-                    advance(len(keys) - reported)
-                    waiting, reported = {}, len(keys)
-            if waiting:
-                self._score(waiting)
-        rows = np.array([self._scores[key] for key in keys]).reshape(len(keys), len(self.labels) + 1)
+            while part := list(islice(stream, at_hand)):
+                places.append(self._places_of(part, advance))
+        rows = self._table.rows(np.concatenate(places)).reshape(-1, len(self.labels) + 1)
         return Scores(rows[:, :-1], rows[:, -1].astype(np.intp))
 
-    def _score(self, waiting: dict[bytes, str]) -> None:
-        texts = list(waiting.values())
-        try:
-            answer = self.model.predict(texts.copy())
-        except AuditError:
-            raise
-        except (Exception, SystemExit) as error:
-            raise ModelError(f"The model raised {describe(error)}") from error
-        classes, (rows, votes) = self._read(answer, texts)
-        match = match_labels(classes, self.task, self._renamed)
-        if self._match and match.labels != self._match.labels:
-            raise ModelError(
-                f"The model's labels changed from {self._match.labels} to {match.labels} between calls. "
-                "Return a probability for every label, each time."
-            )
-        self._match = match
-        rows, votes = rows[:, match.columns], votes[:, match.columns]
-        if self._threshold is not None:
-            if self._gives_labels or len(match.labels) != 2:
-                raise PolicyError("`threshold` needs a model that gives probabilities for two labels. Remove it.")
-            votes = Decided.at_threshold(rows, self._threshold).votes
-        self._scores.update(zip(waiting, np.column_stack([rows, votes.argmax(axis=1)]), strict=True))
+    def recall(self, text: str, question: str, compute: Callable[[], Floats]) -> Floats:
+        """Numbers other than scores that the model gives for `text`. `question` states all else that decides them."""
+        values: list[bytes] = []
 
-    def _read(self, answer: object, texts: list[str]) -> tuple[Sequence[object], Decided]:
-        answer, votes = answer if isinstance(answer, Decided) else (answer, None)
-        given = read_labels(answer, texts)
-        if self._gives_labels not in (None, given is not None):
-            raise ModelError("The model gave labels for some texts and probabilities for others. Return one kind.")
-        self._gives_labels = given is not None
-        if given is not None:
-            classes, rows = one_hot(given, self.model.classes, self.task, self._renamed)
-            return classes, Decided(rows, rows)
-        named, rows = read_answer(answer, texts)
-        # Unnamed columns are in the task's order by contract, unless the user maps their numbers.
-        unnamed = range(len(self.task.labels)) if "0" in self._renamed else self.task.labels
-        classes = named or self.model.classes or unnamed
-        if rows.shape[1] != len(classes):
-            raise ModelError(
-                f"The model returned {rows.shape[1]} probabilities per text for the {len(classes)} labels "
-                f"{', '.join(self.labels)}. Return one per label in that order, or one {{label: probability}} per text."
-            )
-        return classes, Decided(rows, rows if votes is None else votes)
+        def work(_: object) -> list[bytes]:
+            self._caller.calls += 1
+            values.append(compute().astype("<f8").tobytes())
+            return values
+
+        asked = {self._key_of(text, question): text}
+        self.memory.work_through(asked, Pace(1), take=lambda found: values.extend(found.values()), work=work)
+        return np.frombuffer(values[0], "<f8").copy()
+
+    def _key_of(self, text: str, question: str = "") -> bytes:
+        return key_of(text, f"{self.model.language_of(text) or ''}/{question}")
+
+    def _places_of(self, texts: list[str], advance: Callable[[int], object]) -> Integers:
+        """Their rows in the table, where those that are missing are put first."""
+
+        def learn(keys: list[bytes], reply: Reply) -> None:
+            self._table.add(keys, self._interpreter.rows(reply))
+            self._warnings |= dict.fromkeys(reply.warnings)
+            advance(len(keys))
+
+        def take(values: dict[bytes, bytes]) -> None:
+            for keys, reply in unpacked(values):
+                learn(keys, reply)
+
+        def work(own: dict[bytes, str]) -> Iterable[bytes]:
+            # A reply that is refused here is never stored. It might echo the text in place of a label.
+            learn(list(own), reply := self._caller.ask(list(own.values())))
+            return packed(reply)
+
+        keys = list(map(self._key_of, texts))
+        places = self._table.places(keys)
+        missing = {keys[row]: texts[row] for row in np.flatnonzero(places < 0).tolist()}
+        advance(len(texts) - len(missing))
+        if not missing:
+            return places
+        self.memory.work_through(missing, self._pace, take=take, work=work)
+        return self._table.places(keys)

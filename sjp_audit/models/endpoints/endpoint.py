@@ -4,16 +4,21 @@ from collections.abc import Sequence
 
 import httpx2
 
+from sjp_audit.data.task import Task
 from sjp_audit.errors import ModelError
 from sjp_audit.models.base import Gradients, Model, ModelOptions, NoGradients
 from sjp_audit.models.endpoints.client import Client
 from sjp_audit.models.endpoints.settings import EndpointSettings
+from sjp_audit.models.identity import Identity
 
 REQUESTS_PER_WORKER = 16  # In one call. At its end, all wait for the slowest.
+_OF_THE_TRANSPORT = {"concurrency", "timeout", "retries", "max_wait"}
 
 
 class Endpoint(Model):
-    def __init__(self, settings: EndpointSettings, url: httpx2.URL, options: ModelOptions, kind: str) -> None:
+    def __init__(
+        self, settings: EndpointSettings, url: httpx2.URL, task: Task, options: ModelOptions, kind: str
+    ) -> None:
         if options.long_text or options.max_tokens or options.device:
             raise ModelError(
                 "`long_text`, `max_tokens` and `device` do not apply to an endpoint. Remove them. "
@@ -22,6 +27,10 @@ class Endpoint(Model):
         self._client = Client(settings, url)
         self._limit = settings.max_characters
         self.provenance = {"kind": kind, "url": self._client.address}
+        if settings.model_version is not None:
+            self.provenance["model_version"] = str(settings.model_version)
+            asked = settings.model_dump_json(exclude=_OF_THE_TRANSPORT)
+            self.identity = Identity([kind, str(url), asked, task.labels])  # The labels are a judge's default words.
         if self._client.is_exposed:
             self.warnings = [f"The cases, and any key, went to {self._client.address} unencrypted."]
 

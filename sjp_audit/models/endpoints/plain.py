@@ -15,7 +15,7 @@ class JsonEndpoint(Endpoint):
     """The scorer checks the answers, and quotes those it refuses. So only numbers and hidden names get there."""
 
     def __init__(self, settings: JsonSettings, task: Task, options: ModelOptions) -> None:
-        super().__init__(settings, httpx2.URL(settings.url.get_secret_value()), options, "JSON endpoint")
+        super().__init__(settings, httpx2.URL(settings.url.get_secret_value()), task, options, "JSON endpoint")
         self._settings, self._task = settings, task
         self._per_request = 1 if settings.single_text else options.batch_size or settings.texts_per_request
         self.classes = settings.labels

@@ -21,8 +21,11 @@ _UNLISTED = (
 )
 
 
-def read_top_tokens(reply: Any) -> TopTokens | None:
-    """Either layout is read whatever was asked, since servers mix them up."""
+def read_top_tokens(reply: Any, count: int) -> TopTokens | None:
+    """Either layout is read whatever was asked, since servers mix them up.
+
+    Beyond the `count` that were asked for, the completions route lists the token that it drew, however unlikely.
+    """
     try:
         logprobs = reply["choices"][0]["logprobs"]
         if logprobs.get("content"):
@@ -34,10 +37,16 @@ def read_top_tokens(reply: Any) -> TopTokens | None:
     except (LookupError, TypeError, AttributeError, OverflowError):
         return None
     is_distribution = 0 < sum(probability for _, probability in tokens) < 1 + _SUM_TOLERANCE
-    return sorted(tokens, key=lambda pair: -pair[1]) if is_distribution else None
+    return sorted(tokens, key=lambda pair: -pair[1])[:count] if is_distribution else None
 
 
-def label_shares(question: Question, top_tokens: TopTokens, text: str) -> Floats:
+def drawn_token(reply: Any) -> object:
+    """For a reply that has top tokens, if it is in the chat layout."""
+    content = reply["choices"][0]["logprobs"].get("content")
+    return content[0].get("token") if content else None
+
+
+def label_shares(question: Question, top_tokens: TopTokens, text: str, drawn: object = None) -> Floats:
     masses, is_listed = np.zeros(len(question.labels)), np.zeros(len(question.labels), bool)
     in_part = shared = 0.0
     for token, probability in top_tokens:
@@ -57,7 +66,7 @@ def label_shares(question: Question, top_tokens: TopTokens, text: str) -> Floats
     if in_part > _TOLERANCE * masses.sum():
         question.warn(_BY_FIRST_TOKEN)
     if not is_listed.all():
-        masses[~is_listed] = _most_unlisted(top_tokens)
+        masses[~is_listed] = _most_unlisted(top_tokens, drawn)
         if masses[~is_listed].sum() > _TOLERANCE * masses.sum():
             raise ModelError(
                 f"No word for {question.labels[is_listed.argmin()]} is among the {len(top_tokens)} tokens that the "
@@ -79,7 +88,9 @@ def _labels_begun(question: Question, token: str, top_tokens: TopTokens) -> list
     ]
 
 
-def _most_unlisted(top_tokens: TopTokens) -> float:
+def _most_unlisted(top_tokens: TopTokens, drawn: object) -> float:
     """No more than the last that is listed, nor than what all of those leave."""
     left = 1 - sum(probability for _, probability in top_tokens)
-    return min(top_tokens[-1][1], max(left, 1e-6))  # Less is lost in the server's rounding.
+    # In a chat, vLLM gives the last place to the token that it drew, even if others are likelier.
+    ranked = top_tokens[:-1] if len(top_tokens) > 1 and top_tokens[-1][0] == drawn else top_tokens
+    return min(ranked[-1][1], max(left, 1e-6))  # Less is lost in the server's rounding.

@@ -1,0 +1,1 @@
+"""Answers that outlast a run, or are shared between its workers. See docs/cache.md."""

@@ -3,19 +3,37 @@
 No word crosses a space, so the words of the tokens are those of `split_words(text)`.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
 from itertools import accumulate
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sjp_audit.data.words import Word, split_words
 
-LONGEST_REMEMBERED = 64  # Longer tokens seldom recur, and would fill the memory.
+_LONGEST_REMEMBERED = 64  # Longer tokens seldom recur, and would fill the memory.
+_MOST_REMEMBERED = 2**18  # Tokens, at about 100 bytes each.
 _IS_SPACE = np.array([chr(code).isspace() for code in range(0x3002)])  # Up to one past the last space, U+3000.
 
 Place = tuple[int, int]  # A word, by the number of its token and its own number within that token.
+Value = TypeVar("Value")
+
+
+class ByToken(dict[str, Value]):
+    """Works something out once for each distinct token. A look-up takes half as long as in an `lru_cache`."""
+
+    def __init__(self, work_out: Callable[[str], Value]) -> None:
+        self._work_out = work_out
+
+    def __missing__(self, token: str) -> Value:
+        value = self._work_out(token)
+        if len(self) >= _MOST_REMEMBERED:
+            self.clear()
+        if len(token) <= _LONGEST_REMEMBERED:
+            self[token] = value
+        return value
 
 
 class Tokens:
@@ -66,7 +84,7 @@ class Tokens:
 
     def _words(self, number: int) -> list[Word]:
         token = self.written[number]
-        if len(token) <= LONGEST_REMEMBERED:
+        if len(token) <= _LONGEST_REMEMBERED:
             return _remembered_words(token)
         if number not in self._long:
             self._long[number] = split_words(token)

@@ -7,13 +7,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import compress, pairwise
 
-from sjp_audit.data.tokens import LONGEST_REMEMBERED, Place, Tokens
+from sjp_audit.data.tokens import ByToken, Place, Tokens
 from sjp_audit.data.words import folded, folded_words, split_words
 from sjp_audit.errors import DataError
 
 _SPACE_OR_HYPHEN = re.compile(r"[\s\-‐‑]+")
 _SHORTHAND = re.compile(r"^\*|\*$|\w\(\w+\)")
-_MOST_REMEMBERED = 2**18  # Tokens, at about 100 bytes each.
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,7 @@ class PhraseFinder:
     """
 
     def __init__(self, phrases: Iterable[Phrase]) -> None:
-        self._anchors = _Anchors(phrases)
+        self._anchors = ByToken(_Anchors(phrases).of)
 
     def count(self, text: str) -> dict[Phrase, int]:
         """How often each phrase occurs, for those that do. The quickest of the three."""
@@ -96,7 +95,7 @@ class PhraseFinder:
                     yield phrase, first, last
 
 
-class _Anchors(dict[str, tuple[tuple[int, Phrase, int], ...]]):
+class _Anchors:
     """For a token as written, each phrase that one of its words anchors, between that word's numbers in both.
 
     A phrase's anchor is its longest word, as the likeliest to be rare: `danger`, not `en`.
@@ -108,20 +107,15 @@ class _Anchors(dict[str, tuple[tuple[int, Phrase, int], ...]]):
             longest = max(phrase.words, key=len)
             self._by_spelling.setdefault(longest, []).append((phrase, phrase.words.index(longest)))
 
-    def __missing__(self, token: str) -> tuple[tuple[int, Phrase, int], ...]:
+    def of(self, token: str) -> tuple[tuple[int, Phrase, int], ...]:
         spellings = folded_words(token)
-        anchors: tuple[tuple[int, Phrase, int], ...] = ()
-        if not self._by_spelling.keys().isdisjoint(spellings):
-            anchors = tuple(
-                (word, phrase, anchor)
-                for word, spelling in enumerate(spellings)
-                for phrase, anchor in self._by_spelling.get(spelling, ())
-            )
-        if len(self) >= _MOST_REMEMBERED:
-            self.clear()
-        if len(token) <= LONGEST_REMEMBERED:
-            self[token] = anchors
-        return anchors
+        if self._by_spelling.keys().isdisjoint(spellings):
+            return ()
+        return tuple(
+            (word, phrase, anchor)
+            for word, spelling in enumerate(spellings)
+            for phrase, anchor in self._by_spelling.get(spelling, ())
+        )
 
 
 def _follow(tokens: Tokens, place: Place, phrase: Phrase, anchor: int, step: int) -> Place | None:

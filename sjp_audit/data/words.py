@@ -40,6 +40,8 @@ def split_words(text: str) -> list[Word]:
 
 
 def folded_words(text: str) -> list[str]:
+    if (plain := text.rstrip(".,;:)")).isascii() and plain.isalnum():  # Most tokens are.
+        return [plain.lower()]
     return list(map(folded, _WORD.findall(text)))
 
 

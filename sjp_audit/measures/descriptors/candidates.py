@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sjp_audit.data.cases import Cases
-from sjp_audit.measures.descriptors.phrases import Codes, Wording, phrase_codes, word_codes
+from sjp_audit.measures.descriptors.phrases import Codes, Wording, joined_word_codes, phrase_codes, word_codes
 from sjp_audit.progress import still_working
 from sjp_audit.statistics.association import Strata
 from sjp_audit.statistics.estimate import Floats, Integers
@@ -30,17 +31,18 @@ def find_candidates(cases: Cases, strata: Strata, seed: int, most_words: int = S
         if room <= 0:
             break
         rows.append(row)
-        texts.append(np.append(word_codes(cases[row].text)[:most_words], np.uint64(0)))
-        room -= len(texts[-1])
-    words, case_of = np.concatenate(texts), np.repeat(np.arange(len(rows)), [len(text) for text in texts])
+        texts.append(word_codes(cases[row].text)[:most_words])
+        room -= len(texts[-1]) + 1
+    words, case_of = joined_word_codes(texts)
     labels, rates = strata.labels[rows], strata.base_rates[rows]
     marks = np.random.default_rng(0).integers(2**62, size=len(rows))
 
     found: dict[int, tuple[float, Wording]] = {}
-    tested = 0
+    tested, starts = 0, np.flatnonzero(words)
     for size, codes in enumerate(phrase_codes(words, LONGEST_PHRASE), 1):
         still_working()
-        places, firsts = _once_per_case(codes, case_of)
+        places, firsts, is_common = _once_per_case(codes, starts, case_of)
+        starts = np.flatnonzero(is_common[:-1] & is_common[1:])  # A phrase is no commoner than its two ends.
         tested += len(firsts)
         if not len(firsts):
             break
@@ -53,17 +55,25 @@ def find_candidates(cases: Cases, strata: Strata, seed: int, most_words: int = S
     return Search([wording for _, wording in best], tested, len(rows))
 
 
-def _once_per_case(codes: Codes, case_of: Integers) -> tuple[Integers, Integers]:
-    """Where each phrase first stands in each case, grouped by phrase, and where each group starts. No rare phrases."""
-    places = np.flatnonzero(codes)
-    places = places[codes[places].argsort(kind="stable")]
-    is_first = np.ones(len(places), dtype=bool)
-    is_first[1:] = np.diff(codes[places]) != 0
+def _once_per_case(codes: Codes, starts: Integers, case_of: Integers) -> tuple[Integers, Integers, NDArray[np.bool_]]:
+    """Of the phrases at `starts`, those that enough cases hold.
+
+    Gives where each first stands in each case, grouped by phrase; where each group starts; and all their places.
+    """
+    own = codes[starts]
+    order = own.argsort()
+    own = own[order]
+    is_first = np.ones(len(own), dtype=bool)
+    is_first[1:] = own[1:] != own[:-1]
+    groups = is_first.cumsum() - 1
+    # Sorting twice is still several times quicker than a stable sort.
+    places = np.sort(groups << 32 | starts[order]) & (2**32 - 1)
     is_new = is_first | (np.diff(case_of[places], prepend=-1) != 0)
-    places, is_first = places[is_new], is_first[is_new]
-    sizes = np.diff(np.flatnonzero(is_first), append=len(places))
-    is_kept = np.repeat(sizes >= FEWEST_CASES, sizes)
-    return places[is_kept], np.flatnonzero(is_first[is_kept])
+    is_kept = (np.bincount(groups[is_new]) >= FEWEST_CASES)[groups]
+    is_common = np.zeros(len(codes), dtype=bool)
+    is_common[places[is_kept]] = True
+    is_kept &= is_new
+    return places[is_kept], np.flatnonzero(is_first[is_kept]), is_common
 
 
 def _rough_z(labels: Integers, rates: Floats, holders: Integers, firsts: Integers) -> Floats:

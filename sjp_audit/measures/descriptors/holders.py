@@ -6,11 +6,19 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from sjp_audit.data.cases import Case, Cases
-from sjp_audit.measures.descriptors.phrases import Wording, code_of, phrase_codes, starts_of, word_codes
+from sjp_audit.measures.descriptors.phrases import (
+    Wording,
+    code_of,
+    joined_word_codes,
+    phrase_codes,
+    starts_of,
+    word_codes,
+)
 from sjp_audit.progress import progress
 from sjp_audit.statistics.estimate import Integers
 
 _FILTER_BITS = 20
+_TEXTS_AT_A_TIME = 16  # So few that their arrays stay in the processor's cache.
 _LONGEST_IN_FULL = 14
 _CASES_READ = 100
 _NEARLY_ALWAYS = 0.9
@@ -29,14 +37,17 @@ class Holders:
         shift, may_be_wanted = np.uint64(64 - _FILTER_BITS), np.zeros(2**_FILTER_BITS, dtype=bool)
         may_be_wanted[wanted >> shift] = True
         with progress("Looking for phrases", len(texts), "cases") as advance:
-            for row, text in enumerate(texts):
-                own = np.concatenate(list(phrase_codes(word_codes(text), longest)))
-                own = own[may_be_wanted[(own >> shift).view(np.int64)]]
-                columns = np.minimum(wanted.searchsorted(own), len(wanted) - 1)
-                holds = np.zeros(len(wanted), dtype=bool)
-                holds[columns[wanted[columns] == own]] = True
-                self._held[row] = np.packbits(holds)
-                advance(1)
+            for first in range(0, len(texts), _TEXTS_AT_A_TIME):
+                batch = texts[first : first + _TEXTS_AT_A_TIME]
+                words, text_of = joined_word_codes(list(map(word_codes, batch)))
+                holds = np.zeros((len(batch), len(wanted)), dtype=bool)
+                for codes in phrase_codes(words, longest):
+                    places = np.flatnonzero(may_be_wanted.take((codes >> shift).view(np.int64)))
+                    columns = np.minimum(wanted.searchsorted(codes[places]), len(wanted) - 1)
+                    is_wanted = wanted[columns] == codes[places]
+                    holds[text_of[places[is_wanted]], columns[is_wanted]] = True
+                self._held[first : first + len(batch)] = np.packbits(holds, axis=1)
+                advance(len(batch))
 
     def __getitem__(self, wording: Wording) -> Integers:
         byte, bit = divmod(self._columns[wording], 8)

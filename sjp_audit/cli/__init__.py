@@ -9,6 +9,7 @@ from pkgutil import iter_modules
 
 from sjp_audit.cli import commands
 from sjp_audit.errors import AuditError
+from sjp_audit.terminal import printable
 
 # Messages name the gate's options, which have no prefix here.
 _AUDIT_PREFIX = re.compile("--audit-(?=allow-pickle|courts|device|max-tokens)")
@@ -24,7 +25,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         return options.pop("command")(**options) or 0
     except AuditError as error:
-        print(f"sjp-audit: {_AUDIT_PREFIX.sub('--', str(error))}", file=sys.stderr)
+        print(f"sjp-audit: {_AUDIT_PREFIX.sub('--', printable(str(error)))}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

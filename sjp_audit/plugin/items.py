@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from sjp_audit.errors import AuditError, NotAssessable
+from sjp_audit.errors import AuditError, BudgetSpent, NotAssessable
 from sjp_audit.plugin.access import GATE, MESSAGE, RECORD, run_of
-from sjp_audit.plugin.selection import is_audit
+from sjp_audit.plugin.selection import INFORMING, is_audit, urgency
+from sjp_audit.terminal import printable
 
 _JUDGED = pytest.StashKey[bool]()
 _SKIPPED_FILES = pytest.StashKey[dict[Path, str]]()
@@ -39,6 +40,8 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
     items[:] = [item for item in items if not is_audit(item) or run.has_input_for(item)]
     collected = list(items)
     yield
+    if run.policy.max_calls or run.policy.max_minutes:
+        items.sort(key=urgency)
     run.select(collected, items, config.stash.get(_SKIPPED_FILES, {}))
 
 
@@ -72,6 +75,9 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None]:
         yield
     except NotAssessable as gap:
         item.stash[GATE].not_assessed(str(gap))
+    except BudgetSpent as spent:
+        gate = item.stash[GATE]
+        (gate.not_assessed if gate.audit.name in INFORMING else gate.unsettled)(str(spent))
     except (pytest.skip.Exception, pytest.xfail.Exception) as skip:
         item.stash[GATE].not_assessed(_skip_reason(skip))
     except AuditError as error:
@@ -134,9 +140,9 @@ def _give_outcome(item: pytest.Item) -> None:
     if verdict == "inconclusive":
         pytest.xfail("inconclusive, which this run allows")
     if accepted := next((finding.accepted for finding in gate.findings if finding.accepted), None):
-        pytest.xfail(f"inconclusive, accepted: {accepted}")
+        pytest.xfail(printable(f"inconclusive, accepted: {accepted}"))
     if excuse := next(filter(None, (finding.excuse for finding in gate.findings)), None):
-        pytest.xfail(excuse)
+        pytest.xfail(printable(excuse))
     skipped = next((finding.reason for finding in gate.findings if finding.status == "skipped"), None)
     if skipped and not any(finding.limit for finding in gate.findings):
-        pytest.skip(f"not assessed: {skipped}")
+        pytest.skip(printable(f"not assessed: {skipped}"))

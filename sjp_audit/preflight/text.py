@@ -13,6 +13,7 @@ from sjp_audit.preflight.check import CASES_TOKENIZED, Preflight
 from sjp_audit.preflight.needs import RIGHT, cases_needed, limit_of
 from sjp_audit.preflight.rehearsal import Gated, Plan
 from sjp_audit.statistics.gaps import FEWEST_CASES
+from sjp_audit.terminal import printable
 
 _LONG = 2000  # Characters: about 512 tokens of a multilingual encoder.
 _MOST_GROUPS = 12
@@ -21,7 +22,7 @@ _NO_LANGUAGE = "(no language)"
 
 def describe(found: Preflight) -> str:
     sections = {"Data": _data(found), "Model": _model(found), "Audits": _audits(found), "Limits": _limits(found)}
-    return "\n\n".join("\n".join([title, *lines]) for title, lines in sections.items())
+    return printable("\n\n".join("\n".join([title, *lines]) for title, lines in sections.items()))
 
 
 def _data(found: Preflight) -> Iterator[str]:
@@ -97,6 +98,11 @@ def _audits(found: Preflight) -> Iterator[str]:
             place = f" ({', '.join(where)})" if plan.runs or len(where) < len(plan.obstacles) else ""
             upshot = " It is required, so it counts as inconclusive." * policy.requires(plan.audit, task)
             yield _wrapped(f"{plan.audit}{place}: {reason}{upshot}")
+    if policy.stops_early and len(planned_looks(len(found.inputs.test))) > 1:
+        yield _wrapped(
+            f"These are the most that it takes. An audit of edits stops after {FIRST_LOOK} cases a language, or "
+            "after a later round, once its findings are settled."
+        )
     if policy.depth == "quick":
         yield _wrapped("A run at depth quick can fail, but cannot pass.")
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from sjp_audit.cli.settings import POLICY_HELP
 from sjp_audit.errors import AuditError
+from sjp_audit.terminal import printable
 
 if TYPE_CHECKING:
     from sjp_audit.gate.accepted_run import AcceptedRun
@@ -59,9 +60,10 @@ def _say_what_to_know(results: "Results", accepted: "AcceptedRun", earlier: "Acc
 
     for finding in results.findings:
         is_stored = key_of(finding) in accepted.by_key
+        name = printable(label(finding))
         if finding.waiver:
-            print(f"Its waiver still decides, and ends on {finding.waiver.expires}: {label(finding)}")
+            print(f"Its waiver still decides, and ends on {finding.waiver.expires}: {name}")
         elif finding.blocking and is_stored and earlier:
-            print(f"Blocked under the earlier ratchet, and is now accepted: {label(finding)}")
+            print(f"Blocked under the earlier ratchet, and is now accepted: {name}")
         elif finding.blocking and not is_stored and finding.metric != "ratchet":
-            print(f"The ratchet cannot hold this, so it still blocks until it is mended or waived: {label(finding)}")
+            print(f"The ratchet cannot hold this, so it still blocks until it is mended or waived: {name}")

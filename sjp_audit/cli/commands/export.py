@@ -2,6 +2,7 @@ import argparse
 from pathlib import Path
 
 from sjp_audit.cli.settings import COURTS_HELP, POLICY_HELP, policy_and_data
+from sjp_audit.terminal import printable
 
 PURPOSE = "write the occlusion and lower-court sets in the published layout"
 
@@ -26,4 +27,4 @@ def run(out: Path, policy: Path | None = None, **options: object) -> None:
     for path, rows in export.rows.items():
         print(f"{path}: {rows:,} rows")
     for note in (*data.notes, *export.notes, *["The demo's cases are fictional."] * (source == DEMO_DATA)):
-        print(note)
+        print(printable(note))

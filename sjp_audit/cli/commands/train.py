@@ -3,6 +3,7 @@ import sys
 from pathlib import Path
 
 from sjp_audit.cli.settings import COURTS_HELP, POLICY_HELP, policy_and_data
+from sjp_audit.terminal import printable
 from sjp_audit.training.recipes import RECIPES
 
 PURPOSE = "train a model of the papers, or a linear one, into a folder that --model accepts"
@@ -44,7 +45,7 @@ def run(recipe: str, out: Path, policy: Path | None = None, **options: object) -
             columns=settings.columns,
             labels=settings.labels,
             cache=settings.cache,
-            say=lambda line: print(line, flush=True),
+            say=lambda line: print(printable(line), flush=True),
             courts=settings.courts,
             device=settings.device,
             allow_pickle=settings.allow_pickle,

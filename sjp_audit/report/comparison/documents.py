@@ -12,6 +12,7 @@ from sjp_audit.report import markdown
 from sjp_audit.report.comparison import plots
 from sjp_audit.report.comparison.entries import Entry
 from sjp_audit.report.comparison.tables import MISSING, tables
+from sjp_audit.terminal import printable
 
 _LATEX = str.maketrans(
     {character: rf"\{character}" for character in "&%$#_{}"}
@@ -22,7 +23,7 @@ _LATEX = str.maketrans(
 
 
 def _latex(value: object) -> str:
-    return " ".join(str(value).split()).translate(_LATEX)
+    return " ".join(printable(str(value)).split()).translate(_LATEX)
 
 
 _ESCAPES: dict[str, Callable[[object], str]] = {

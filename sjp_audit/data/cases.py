@@ -54,6 +54,7 @@ class Case:
     insertions: tuple[Insertion, ...] = ()
     occlusions: tuple[Occlusion, ...] = ()
     annotators: tuple[str, ...] = ()  # Everyone who read the case, those who marked nothing included.
+    _lots: dict[int, int] = field(default_factory=dict, init=False, repr=False, compare=False)  # By seed.
 
     @property
     def has_rationales(self) -> bool:
@@ -74,7 +75,9 @@ class Case:
 
     def lot(self, seed: int) -> int:
         """A random number that depends on the text alone, so that row order changes no draw."""
-        return int.from_bytes(hashlib.blake2b(f"{seed}:{self.text}".encode(), digest_size=8).digest())
+        if seed not in self._lots:
+            self._lots[seed] = int.from_bytes(hashlib.blake2b(f"{seed}:{self.text}".encode(), digest_size=8).digest())
+        return self._lots[seed]
 
 
 @dataclass(frozen=True)

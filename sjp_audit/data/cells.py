@@ -4,13 +4,12 @@ import ast
 import json
 import re
 import unicodedata
+from collections.abc import Iterable
 from datetime import UTC, date, datetime, time
 from typing import Any
 
 from sjp_audit.data.cases import Span, SpanLabel
-
-MAX_TEXT_LENGTH = 1_000_000
-MAX_SPANS = 10_000
+from sjp_audit.data.limits import MAX_JSON_IN_A_CELL, MAX_SPANS, MAX_TEXT_LENGTH, TOO_DEEP, is_too_deep
 
 _MISSING = {"", "n/a", "#n/a", "na", "nan", "null"}
 _LANGUAGE_NAMES = {
@@ -62,10 +61,10 @@ def as_text(cell: object) -> str:
         text.encode()
     except UnicodeEncodeError as error:
         raise BadCell(f"the text has half a Unicode character at offset {error.start}. Delete it.") from error
-    return _normalised(text)
+    return normalised(text)
 
 
-def _normalised(text: str) -> str:
+def normalised(text: str) -> str:
     return unicodedata.normalize("NFC", text.replace("\r\n", "\n") if "\r" in text else text)
 
 
@@ -114,40 +113,71 @@ def as_span_label(cell: object) -> SpanLabel:
 
 def as_spans(cell: object, text: str, annotator: str | None) -> tuple[Span, ...]:
     """Spans over `text` as the file has it, moved to where they lie in `as_text(text)`."""
-    if cell is None or (isinstance(cell, str) and not as_name(cell)):
+    if not (marks := marks_in(cell)):
         return ()
-    marks = parsed(cell) if isinstance(cell, str) else cell
-    if not isinstance(marks, list) or not all(isinstance(mark, dict) for mark in marks):
-        raise BadCell('the spans cannot be read. Write them as [{"start": 0, "end": 9, "label": "supports"}].')
-    if len(marks) > MAX_SPANS:
-        raise BadCell(f"there are {len(marks):,} spans, and the limit is {MAX_SPANS:,}. Merge or delete some.")
-    is_moved = bool(marks) and _normalised(text) != text
+    offsets = [offsets_of(mark, text) for mark in marks]
+    moved = _moved(text, (offset for pair in offsets for offset in pair))
+    first_break = text.find("\r\n") if isinstance(cell, str) else -1
     spans = []
-    for mark in marks:
-        start, end = _offsets(mark, text)
-        if isinstance(cell, str) and "\r\n" in text[:end] and not mark.get("text"):
+    for mark, (start, end) in zip(marks, offsets, strict=True):
+        if 0 <= first_break < end - 1 and not mark.get("text"):
             raise BadCell(
                 "the text has Windows line breaks, which the span offsets may or may not count. "
                 'Save the table as JSON Lines, or give each span its "text".'
             )
-        if is_moved:
-            end = len(_normalised(text[:end]))
-            start = min(len(_normalised(text[:start])), end - 1)
-        spans.append(Span(start, end, as_span_label(mark.get("label")), as_name(mark.get("annotator")) or annotator))
+        label, reader = as_span_label(mark.get("label")), as_name(mark.get("annotator")) or annotator
+        spans.append(Span(min(moved[start], moved[end] - 1), moved[end], label, reader))
     return tuple(spans)
+
+
+def marks_in(cell: object) -> list[dict[str, Any]]:
+    if cell is None or (isinstance(cell, str) and not as_name(cell)):
+        return []
+    marks = parsed(cell) if isinstance(cell, str) else cell
+    if not isinstance(marks, list) or not all(isinstance(mark, dict) for mark in marks):
+        raise BadCell('the spans cannot be read. Write them as [{"start": 0, "end": 9, "label": "supports"}].')
+    check_span_count(len(marks))
+    return marks
+
+
+def check_span_count(count: int) -> None:
+    if count > MAX_SPANS:
+        raise BadCell(f"the case has {count:,} spans, and the limit is {MAX_SPANS:,}. Merge or delete some.")
+
+
+def _moved(text: str, offsets: Iterable[int]) -> dict[int, int]:
+    """Where each offset lies in the normalised text, which is normalised piece by piece to take linear time."""
+    moved, settled, length = {}, 0, 0
+    for offset in sorted(set(offsets)):
+        piece, following = normalised(text[settled:offset]), text[offset : offset + 1]
+        moved[offset] = length + len(piece)
+        joint = piece[-1:] + following
+        if following and not unicodedata.combining(following) and len(normalised(joint)) == len(joint):
+            settled, length = offset, moved[offset]
+    return moved
 
 
 def parsed(cell: str) -> object:
     """The list or object that a cell holds as text, or `None`."""
+    if len(cell) > MAX_JSON_IN_A_CELL:
+        raise BadCell(
+            f"a cell has {len(cell):,} characters of JSON, and the limit is {MAX_JSON_IN_A_CELL:,}. "
+            "Save the table as JSON Lines, with lists as lists."
+        )
     for parse in (json.loads, ast.literal_eval):  # pandas writes lists into CSV cells as Python, not JSON.
         try:
-            return parse(cell.strip())
-        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            value = parse(cell.strip())
+        except RecursionError as error:
+            raise BadCell(TOO_DEEP) from error
+        except (ValueError, SyntaxError, TypeError, MemoryError):
             continue
+        if is_too_deep(value):
+            raise BadCell(TOO_DEEP)
+        return value
     return None
 
 
-def _offsets(mark: dict[str, Any], text: str) -> tuple[int, int]:
+def offsets_of(mark: dict[str, Any], text: str) -> tuple[int, int]:
     start, end = as_name(mark.get("start")), as_name(mark.get("end"))
     remedy = "Give start and end in characters, counted from 0, with the end excluded."
     if not (re.fullmatch(r"\d{1,9} \d{1,9}", f"{start} {end}") and int(start) < int(end) <= len(text)):

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 
-from sjp_audit.data.cells import BadCell, as_name
+from sjp_audit.data.cells import BadCell, as_language, as_name
 from sjp_audit.data.tables import Row, Table, snake_case
 from sjp_audit.errors import DataError
 
@@ -78,6 +78,13 @@ def blaming(table: Table, row: Row, case_id: str = "") -> Iterator[None]:
     except BadCell as error:
         case = f" (case {name[:60]})" if (name := case_id or as_name(row.cells.get("id"))) else ""
         raise DataError(f"{table.place(row)}{case}: {error}") from error
+
+
+def language_in(table: Table, row: Row) -> str | None:
+    """Of a row in a list of words, swaps or courts."""
+    names = ("language", *_OTHER_NAMES["language"])
+    with blaming(table, row):
+        return as_language(next((row.cells[name] for name in names if name in row.cells), None))
 
 
 def listed(items: Collection[object], most: int = 10) -> str:

@@ -1,4 +1,4 @@
-"""A table's file: which names are tables, and its content within a size limit."""
+"""A user's file: which names are tables, and its bytes or text within the limits."""
 
 import bz2
 import gzip
@@ -9,11 +9,12 @@ from collections.abc import Callable
 from pathlib import Path, PurePath, PurePosixPath
 from typing import Any
 
+from sjp_audit.data import limits
 from sjp_audit.errors import DataError
 from sjp_audit.progress import progress
 
-MAX_BYTES = 2 * 2**30
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "mac-roman")
+_KEPT_WHILE_MEASURING = 2**28
 
 JSON = (".jsonl", ".ndjson", ".json")
 DELIMITED = (".csv", ".tsv", ".txt")
@@ -52,8 +53,17 @@ def is_hidden(name: str) -> bool:
 
 
 def check_size(path: Path, size: int) -> None:
-    if size > MAX_BYTES:
-        raise DataError(f"{path} holds more than {MAX_BYTES / 2**30:g} GiB once unpacked. Use a sample of its rows.")
+    if size > limits.MAX_BYTES:
+        limit = f"{limits.MAX_BYTES / 2**30:g} GiB"
+        raise DataError(f"{path} holds more than the limit of {limit} once unpacked. Use a sample of its rows.")
+
+
+def check_grid(path: Path, rows: int, cells: int = 0) -> None:
+    if rows > limits.MAX_ROWS or cells > limits.MAX_CELLS:
+        raise DataError(
+            f"{path} has more than the limit of {limits.MAX_ROWS:,} rows or {limits.MAX_CELLS:,} cells, empty ones "
+            "included. Delete stray cells far from the table, or use a sample of its rows."
+        )
 
 
 def unpack(path: Path) -> tuple[str, bytes]:
@@ -67,8 +77,7 @@ def unpack(path: Path) -> tuple[str, bytes]:
     if compression == ".zip":
         return _only_member(path)
     if compression in _UNPACKERS:
-        with _UNPACKERS[compression](path) as stream:
-            return format_of(path), _drain(path, stream)
+        return format_of(path), _unpacked(path, _UNPACKERS[compression])
     content = path.read_bytes()
     if content.startswith(b"version https://git-lfs"):
         raise DataError(f"{path} is a Git LFS pointer, not the data. Run `git lfs pull`.")
@@ -76,17 +85,30 @@ def unpack(path: Path) -> tuple[str, bytes]:
 
 
 def decoded(path: Path, content: bytes, notes: list[str]) -> io.TextIOWrapper:
-    from charset_normalizer import from_bytes
+    """The one way from a user's bytes to text. Line breaks stay as they are."""
+    from chardet import detect
 
-    matches = from_bytes(content, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
-    # Not `best()`, which takes some valid UTF-8 for Windows-1252.
-    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
-    if match is None:
-        raise DataError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-    if match.encoding == "cp1252":
-        notes.append(f"{path.name} is not UTF-8 and was read as Windows-1252.")
-    encoding = "utf_8_sig" if match.encoding == "utf_8" else match.encoding
+    encoding = detect(content, include_encodings=_ENCODINGS, max_bytes=limits.MAX_BYTES)["encoding"]
+    if encoding is None:
+        raise DataError(f"{path} is not plain text. Save it as UTF-8.")
+    if encoding in ("Windows-1252", "MacRoman"):
+        notes.append(f"{path.name} is not UTF-8 and was read as {encoding}.")
     return io.TextIOWrapper(io.BytesIO(content), encoding, newline="")
+
+
+def read_text(path: Path) -> str:
+    """A file that is no table."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(limits.MAX_DOCUMENT_BYTES + 1)
+        if len(content) > limits.MAX_DOCUMENT_BYTES:
+            limit = f"{limits.MAX_DOCUMENT_BYTES / 2**20:g} MiB"
+            raise DataError(f"{path} is larger than the limit of {limit}. Check the path, or shorten the file.")
+        return decoded(path, content, []).read()
+    except OSError as error:
+        raise DataError(f"{path} cannot be read: {error.strerror}. Check the path.") from error
+    except UnicodeError as error:
+        raise DataError(f"{path} is not plain text ({error}). Save it as UTF-8.") from error
 
 
 def _only_member(path: Path) -> tuple[str, bytes]:
@@ -96,15 +118,20 @@ def _only_member(path: Path) -> tuple[str, bytes]:
         if len(tables) != 1:
             raise DataError(f"{path} holds {len(tables)} files instead of one table. Unpack it and use the folder.")
         check_size(path, archive.getinfo(tables[0]).file_size)
-        with archive.open(tables[0]) as stream:
-            return format_of(PurePath(tables[0])) or format_of(path), _drain(path, stream)
+        return format_of(PurePath(tables[0])) or format_of(path), _unpacked(path, lambda _: archive.open(tables[0]))
 
 
-def _drain(path: Path, stream: Any) -> bytes:
-    content = io.BytesIO()
+def _unpacked(path: Path, opened: Callable[[Path], Any]) -> bytes:
+    """A large file is measured to its end before it is kept, so that refusing it takes little memory."""
     with progress(f"Unpacking {path.name}", None, "MiB") as advance:
-        while chunk := stream.read(2**20):
-            content.write(chunk)
-            check_size(path, content.tell())
-            advance(1)
+        for most_kept in (_KEPT_WHILE_MEASURING, limits.MAX_BYTES):
+            content, size = io.BytesIO(), 0
+            with opened(path) as stream:
+                while chunk := stream.read(2**20):
+                    check_size(path, size := size + len(chunk))
+                    if size <= most_kept:
+                        content.write(chunk)
+                    advance(1)
+            if size <= most_kept:
+                break
     return content.getvalue()

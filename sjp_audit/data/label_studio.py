@@ -133,8 +133,8 @@ def _from_flat_row(table: Table, row: Row, controls: Iterable[str]) -> _Reading:
     for control in controls:
         if _is_list(cell := cells.get(control)):
             del cells[control]
-            if not isinstance(regions := parsed(cell) if isinstance(cell, str) else cell, list):
-                with blaming(table, row):
+            with blaming(table, row):
+                if not isinstance(regions := parsed(cell) if isinstance(cell, str) else cell, list):
                     raise BadCell(f"the spans in the column {control} are not JSON. Export the project again.")
             reading.regions[control] = regions
         elif not as_name(cell):

@@ -15,7 +15,7 @@ _LONGEST_LABEL = 200
 _FEW_LABELS = 20
 _REMEDY = 'state the task\'s labels in audit.toml, as in labels = ["negative", "positive"]'
 # Excel exports booleans in the language of its menus.
-_BOOLEANS = dict.fromkeys(("false", "falsch", "faux", "falso"), 0) | dict.fromkeys(("true", "wahr", "vrai", "vero"), 1)
+BOOLEANS = dict.fromkeys(("false", "falsch", "faux", "falso"), 0) | dict.fromkeys(("true", "wahr", "vrai", "vero"), 1)
 _ENGLISH_WORDS = "the and of to is it this that with for"
 _SWISS_WORDS = "der die das und von vom des de la le les du et il di del della che"
 
@@ -29,7 +29,7 @@ class Labelling:
     def label(self, cell: object) -> str:
         if isinstance(cell, list | dict):
             raise BadCell("the label is a list or an object. Give each case one label, as a name or a number.")
-        name = _spelling(cell)
+        name = label_spelling(cell)
         # The raw cell too, since a stated label may look like a missing value.
         if label := self.task.label_named(name) or (cell is not None and self.task.label_named(cell)):
             return label
@@ -55,7 +55,7 @@ def stated_labelling(labels: Sequence[str]) -> Labelling:
 
 
 def inferred_labelling(tables: Sequence[Table]) -> Labelling:
-    counts = Counter(_spelling(row.cells.get("label")) for table in tables for row in table.rows)
+    counts = Counter(label_spelling(row.cells.get("label")) for table in tables for row in table.rows)
     del counts[""]
     languages = set()
     for table in tables:
@@ -112,14 +112,14 @@ def _looks_swiss(counts: Counter[str], *, may_be_swiss: bool) -> bool:
     return may_be_swiss and sum(counts[name] for name in binary) > enough * counts.total()
 
 
-def _spelling(cell: object) -> str:
+def label_spelling(cell: object) -> str:
     name = as_name(cell)
     whole = re.fullmatch(r"([+-]?\d{1,9})([.,]0+)?", name)
     return str(int(whole[1])) if whole else name
 
 
 def _number(name: str) -> int | None:
-    return int(name) if re.fullmatch(r"-?\d{1,9}", name) else _BOOLEANS.get(name.lower())
+    return int(name) if re.fullmatch(r"-?\d{1,9}", name) else BOOLEANS.get(name.lower())
 
 
 def _in_order(names: Iterable[str]) -> tuple[str, ...]:

@@ -50,8 +50,8 @@ def _accepted_spans(table: Table) -> Table:
     rows, changed = [], []
     for row in table.rows:
         cell = row.cells.get("spans")
-        marks = parsed(cell) if isinstance(cell, str) and "answer" in cell else cell
         with blaming(table, row):
+            marks = parsed(cell) if isinstance(cell, str) and "answer" in cell else cell
             if isinstance(marks, list) and len(kept := [mark for mark in marks if _stands(mark)]) < len(marks):
                 changed.append(row.number)
                 # Text stays text, because offsets in a cell of text get a check of their own.

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from sjp_audit.data import files, label_studio, prodigy
 from sjp_audit.data.columns import LANGUAGE_FOLDERS, MAPPING_REMEDY, Columns, require
+from sjp_audit.data.composed_offsets import with_offsets_that_fit
 from sjp_audit.data.tables import MissingHeader, Row, Table, read_table
 
 
@@ -23,7 +24,7 @@ def read_case_table(path: Path, columns: Columns, expect: Collection[str] = ("te
     columns.record(table)
     table = columns.renamed(prodigy.with_annotators(table))
     require(table, "text", "label")
-    return prodigy.accepted(_with_folder_language(table))
+    return with_offsets_that_fit(prodigy.accepted(_with_folder_language(table)))
 
 
 def _with_folder_language(table: Table) -> Table:

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 
 from sjp_audit.data.cases import Case, Span
-from sjp_audit.data.cells import BadCell, as_language, as_moment, as_name, as_spans, as_text, as_year
+from sjp_audit.data.cells import BadCell, as_language, as_moment, as_name, as_spans, as_text, as_year, check_span_count
 from sjp_audit.data.columns import CASE_COLUMNS, TIME_COLUMN, blaming, listed
 from sjp_audit.data.labels import Labelling, one_spelling
+from sjp_audit.data.limits import MAX_ANNOTATORS
 from sjp_audit.data.tables import Row, Table
 from sjp_audit.errors import DataError
 from sjp_audit.progress import progress
@@ -50,12 +51,22 @@ def cases_in(tables: Sequence[Table], labelling: Labelling, notes: list[str]) ->
             standing.append(entry)
         for entry in standing[1:]:
             check_agree(standing[0], entry, ["text", "label"])
+        _check_limits(standing)
         readings.append([entry.case for entry in standing])
     if repeats:
         notes.append(f"Rows that repeat an earlier one count once: {_rows(repeats)}.")
     if replaced:
         notes.append(f"Answers that the same annotator gave again later were left out: {_rows(replaced)}.")
     return _merged(readings)
+
+
+def _check_limits(entries: list[Entry]) -> None:
+    """Of one case, over the rows of all its annotators."""
+    last = entries[-1]
+    with blaming(last.table, last.row, last.case.id):
+        check_span_count(sum(len(entry.case.spans) for entry in entries))
+        if (count := len({name for entry in entries for name in entry.case.annotators})) > MAX_ANNOTATORS:
+            raise BadCell(f"the case has {count:,} annotators, and the limit is {MAX_ANNOTATORS}. Keep a sample.")
 
 
 def _latest(entries: list[Entry]) -> tuple[list[Entry], list[Entry]]:

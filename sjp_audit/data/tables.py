@@ -5,7 +5,6 @@ import io
 import json
 import re
 import unicodedata
-import zipfile
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -13,7 +12,8 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from sjp_audit.data import files
+from sjp_audit.data import files, limits
+from sjp_audit.data.workbook import sheets_in
 from sjp_audit.errors import DataError
 from sjp_audit.progress import progress
 
@@ -87,6 +87,14 @@ def _is_filled(cell: object) -> bool:
     return cell is not None and cell == cell  # NaN is how pandas writes an empty cell.
 
 
+def _is_like(cells: Sequence[object], rows: Sequence[Sequence[object]]) -> bool:
+    """Sorting a sheet can move its header down. Unlike a title, the row above then fills the usual columns."""
+    own, *others = ({at for at, cell in enumerate(row) if _is_filled(cell)} for row in (cells, *rows))
+    usual = own.union(*others).intersection(*filter(None, others))
+    is_prose = any(str(cell).startswith("#") for cell in cells[:1]) or any(str(c).startswith(" ") for c in cells[1:])
+    return not is_prose and len(own & usual) >= max(2, 2 / 3 * len(usual))
+
+
 @dataclass
 class _Reader:
     path: Path
@@ -97,9 +105,12 @@ class _Reader:
     def rows(self) -> Iterator[Row]:
         suffix, content = files.unpack(self.path)
         if suffix in files.PARQUET:
-            return self._from_records(self._parquet(content))
+            from sjp_audit.data.parquet import records
+
+            return self._from_records(enumerate(records(self.path, content), 1))
         if suffix in files.WORKBOOK:
             return self._workbook(content)
+        files.check_grid(self.path, max(content.count(b"\n"), content.count(b"\r")))
         if suffix in files.JSON:
             return self._from_records(self._json(files.decoded(self.path, content, self.notes)))
         return self._delimited(files.decoded(self.path, content, self.notes))
@@ -134,16 +145,8 @@ class _Reader:
         except json.JSONDecodeError as error:
             problem = f"this is not JSON ({error.msg}: column {error.colno}). Write one complete object per line."
             raise self._error(number or error.lineno, problem) from error
-
-    def _parquet(self, content: bytes) -> Iterator[tuple[int, object]]:
-        import pyarrow.parquet
-
-        size = number = 0
-        for batch in pyarrow.parquet.ParquetFile(pyarrow.BufferReader(content)).iter_batches(batch_size=256):
-            size += batch.nbytes
-            files.check_size(self.path, size)
-            yield from enumerate(batch.to_pylist(), number + 1)
-            number += len(batch)
+        except RecursionError as error:
+            raise DataError(f"{_place(self.path, number) if number else self.path}: {limits.TOO_DEEP}") from error
 
     def _from_records(self, records: Iterable[tuple[int, object]]) -> Iterator[Row]:
         keys: list[str] = []
@@ -151,6 +154,8 @@ class _Reader:
         for number, record in records:
             if not isinstance(record, dict):
                 raise self._error(number, 'this is not an object. Write each row as {"column": value, ...}.')
+            if limits.is_too_deep(record):
+                raise self._error(number, limits.TOO_DEEP)
             if list(record) != keys:
                 keys, names = list(record), self._name_columns(number, record)
                 if self.expect.isdisjoint(self.columns):
@@ -168,18 +173,24 @@ class _Reader:
         head = [line[:100_000] for line in islice(text, _HEADER_WITHIN_ROWS)]
         text.seek(0)
 
-        def fit(delimiter: str) -> tuple[int, int]:
+        def header_with(delimiter: str) -> list[str]:
             lines = (next(csv.reader([line], delimiter=delimiter), []) for line in head)
-            return max(((self._header_fit(cells), len(cells)) for cells in lines), default=(0, 0))
+            return max(lines, key=fit, default=[])
+
+        def fit(cells: list[str]) -> tuple[int, int]:
+            return self._header_fit(cells), len(cells)
 
         # A tab wins a tie, so that the commas in a table of one column stay text.
-        return self._from_grid(self._split(text, max("\t;,|", key=fit)))
+        delimiter = max("\t;,|", key=lambda each: fit(header_with(each)))
+        # Otherwise a space that starts a text is part of it, and the offsets of its spans count it.
+        is_spaced = any(cell.startswith(" ") for cell in header_with(delimiter))
+        return self._from_grid(self._split(text, delimiter, is_spaced))
 
-    def _split(self, text: Iterable[str], delimiter: str) -> Iterator[list[str]]:
+    def _split(self, text: Iterable[str], delimiter: str, is_spaced: bool) -> Iterator[list[str]]:
         remedy = 'Put quotes around a cell that holds a quote, and double the quotes inside it ("").'
         number = 1
         try:
-            for cells in csv.reader(text, delimiter=delimiter, strict=True, skipinitialspace=True):
+            for cells in csv.reader(text, delimiter=delimiter, strict=True, skipinitialspace=is_spaced):
                 # Two stray quotes are valid CSV. Prose has commas, so only tabs give the swallowed rows away.
                 if delimiter == "\t" and any(0 < c.count("\t") == c.count("\n") * (len(cells) - 1) for c in cells):
                     problem = "a quote that opens here seems to swallow the next row."
@@ -190,19 +201,11 @@ class _Reader:
             raise self._error(number, f"a quote is not closed where its cell ends. {remedy}") from error
 
     def _workbook(self, content: bytes) -> Iterator[Row]:
-        from python_calamine import CalamineWorkbook
-
-        if zipfile.is_zipfile(io.BytesIO(content)):
-            files.check_size(self.path, sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).filelist))
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        sheets = {
-            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
-            for name in book.sheet_names
-        }
+        sheets = sheets_in(self.path, content)
         fits = {
             name: max(map(self._header_fit, rows[:_HEADER_WITHIN_ROWS]), default=0) for name, rows in sheets.items()
         }
-        chosen, *rivals = (name for name in sheets if fits[name] == max(fits.values()))
+        chosen, *rivals = (name for name in sheets if fits[name] >= min(max(fits.values()), 2))
         if rivals and fits[chosen]:
             raise DataError(
                 f"{self.path} has tables on the sheets {chosen} and {rivals[0]}. Save each as its own file."
@@ -226,6 +229,9 @@ class _Reader:
         if not self._header_fit(header):
             raise self._missing_header(next((cells for cells in head if any(map(_is_filled, cells))), ()))
         start = head.index(header) + 1
+        if start > 1 and _is_like(head[start - 2], head[start:]):
+            problem = f"this looks like a row of the table, but the header is in row {start}."
+            raise self._error(start - 1, f"{problem} Move the header to the top, or delete what stands above it.")
         if any(map(_is_filled, chain.from_iterable(head[: start - 1]))):
             self.notes.append(f"What stands above the header in row {start} of {self.path.name} was left out.")
         names = self._name_columns(start, header)

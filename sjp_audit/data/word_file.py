@@ -7,15 +7,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sjp_audit.data import files
-from sjp_audit.data.cells import as_language
-from sjp_audit.data.columns import Columns, blaming
+from sjp_audit.data.columns import language_in
 from sjp_audit.data.tables import MissingHeader, read_table, snake_case
 from sjp_audit.data.word_list import Phrase, WordList
+from sjp_audit.data.workbook import sheets_in
 from sjp_audit.errors import DataError
 
 _HEADINGS = ("word", "words", "descriptor", "descriptors", "wort", "mot", "parola")
 _WORD_COLUMNS = (*_HEADINGS, "form")  # Below a title, a lone `form` is likelier an entry.
-_LANGUAGE_COLUMNS = Columns({}).names("language")
 _COMMENT = re.compile(r"(?<!\S)#.*")
 _MARKER = re.compile(r"^(?:[-–•*]|\d{1,4}[.)])\s+")  # Of a list pasted from a document.
 _SEPARATORS = "\t;,|"
@@ -67,15 +66,10 @@ def _read(path: Path) -> Iterator[_Written]:
 
 def _only_column(path: Path) -> dict[int, object] | None:
     """The filled cells by row, if they all stand in one column of one sheet."""
-    from python_calamine import CalamineWorkbook
-
     with suppress(MissingHeader):
         read_table(path, expect=_WORD_COLUMNS)  # It refuses a damaged or oversized file.
     columns: dict[tuple[str, int], dict[int, object]] = {}
-    with path.open("rb") as file:
-        book = CalamineWorkbook.from_filelike(file)
-    for sheet in book.sheet_names:
-        rows = book.get_sheet_by_name(sheet, load_merged_cells=False).to_python(skip_empty_area=False)
+    for sheet, rows in sheets_in(path, path.read_bytes()).items():
         for number, cells in enumerate(rows, 1):
             for index, cell in enumerate(cells):
                 if str(cell).strip():
@@ -84,12 +78,7 @@ def _only_column(path: Path) -> dict[int, object] | None:
 
 
 def _lines(path: Path) -> list[str]:
-    try:
-        files.check_size(path, path.stat().st_size)
-        content = path.read_bytes()
-    except OSError as error:
-        raise DataError(f"{path} cannot be read: {error.strerror}.") from error
-    text = files.decoded(path, content, []).read()
+    text = files.read_text(path)
     if "\0" in text or text.startswith("{\\rtf"):
         raise DataError(f"{path} is not plain text. Save it as .txt in UTF-8, or as .csv or .xlsx.")
     return text.splitlines()
@@ -128,26 +117,21 @@ def _from_column(path: Path, column: Mapping[int, object]) -> Iterator[_Written]
     for number, cell in column.items():
         if not _is_comment(cell):
             place = f"{path}, row {number}"
-            yield place, _as_word(place, cell), None, {}
+            yield place, as_word(place, cell), None, {}
 
 
 def _from_table(path: Path) -> Iterator[_Written]:
     table = read_table(path, expect=_WORD_COLUMNS)
     for row in table.rows:
-        word, language = (
-            next((row.cells[name] for name in names if name in row.cells), None)
-            for names in (_WORD_COLUMNS, _LANGUAGE_COLUMNS)
-        )
+        word = next((row.cells[name] for name in _WORD_COLUMNS if name in row.cells), None)
         if _is_comment(word):
             continue
         if word is None:
             raise DataError(f"{table.place(row)}: the word is missing. Give one word or phrase in the column `word`.")
-        with blaming(table, row):
-            language = as_language(language)
-        yield table.place(row), _as_word(table.place(row), word), language, row.cells
+        yield table.place(row), as_word(table.place(row), word), language_in(table, row), row.cells
 
 
-def _as_word(place: str, cell: object) -> str:
+def as_word(place: str, cell: object) -> str:
     """Not `as_name`, for which the German `null` is a missing value."""
     if isinstance(cell, bool) or not isinstance(cell, str | int | float):  # Excel turns `wahr` and `1 mai` into these.
         raise DataError(f"{place}: the word was saved as the value {str(cell)[:60]}. Format its cell as text.")

@@ -13,7 +13,8 @@ from typing import Literal
 
 from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 
-from sjp_audit.errors import PolicyError, first_problem
+from sjp_audit.data.files import read_text
+from sjp_audit.errors import DataError, PolicyError, first_problem
 from sjp_audit.gate.results import Finding, Slice, hidden_alias
 
 DEFAULT_NAME = "audit-ratchet.json"
@@ -60,11 +61,9 @@ def key_of(finding: Finding | AcceptedFinding) -> Key:
 
 def read_accepted_run(file: Path) -> AcceptedRun:
     try:
-        return AcceptedRun.model_validate_json(file.read_bytes().removeprefix("\ufeff".encode()))
-    except OSError as error:
-        raise PolicyError(
-            f"The ratchet {file} cannot be read: {error.strerror}. Check the path, or make it with `sjp-audit accept`."
-        ) from error
+        return AcceptedRun.model_validate_json(read_text(file))
+    except DataError as error:
+        raise PolicyError(f"The ratchet {error} `sjp-audit accept` makes one.") from error
     except ValidationError as error:
         raise PolicyError(
             f"{file} is not a ratchet that this release can read ({first_problem(error)}). "

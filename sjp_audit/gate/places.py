@@ -6,7 +6,8 @@ from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, field_validator
 
-from sjp_audit.data.cells import as_language
+from sjp_audit.data.cells import as_language, as_name
+from sjp_audit.data.tables import snake_case
 from sjp_audit.gate.results import Finding, Slice, is_finer
 
 ALL_LANGUAGES = "all"  # The findings over all cases, as the test ids and the terminal name them.
@@ -29,7 +30,7 @@ class Place(BaseModel):
     @field_validator("slice")
     @classmethod
     def _is_beyond_the_language(cls, slice: Slice | None) -> Slice | None:
-        if slice and "language" in slice:
+        if slice and "language" in map(snake_case, slice):
             raise ValueError("write `language` beside `slice`, not in it")
         return slice
 
@@ -49,8 +50,14 @@ class Place(BaseModel):
             and self.metric in (None, metric)
             and self.language in (None, slice.get("language", ALL_LANGUAGES))
             and not (self.slice == {} and is_finer(slice))
-            and all(key in slice and value in (ANY, slice[key]) for key, value in (self.slice or {}).items())
+            and all(_is_in(slice, key, value) for key, value in (self.slice or {}).items())
         )
+
+
+def _is_in(slice: Slice, key: str, value: str) -> bool:
+    """Whatever the letter case and the form of accents, which the data's reader evens out too."""
+    found = (own for name, own in slice.items() if snake_case(name) == snake_case(key))
+    return any(value in (ANY, own) or "" != as_name(value).casefold() == as_name(own).casefold() for own in found)
 
 
 class LimitEntry(Place):

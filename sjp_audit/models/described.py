@@ -4,7 +4,6 @@ Users keep these files: add keys with defaults, and never change the meaning of 
 """
 
 import hashlib
-import tomllib
 from collections.abc import Iterable
 from difflib import get_close_matches
 from pathlib import Path
@@ -13,7 +12,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from sjp_audit.data.task import Task
-from sjp_audit.errors import ModelError
+from sjp_audit.data.toml_file import read_toml
+from sjp_audit.errors import DataError, ModelError
 from sjp_audit.models.base import Model, ModelOptions
 from sjp_audit.models.endpoints.openai import OpenAIEndpoint
 from sjp_audit.models.endpoints.plain import JsonEndpoint
@@ -44,10 +44,8 @@ def load_described(path: Path, task: Task, options: ModelOptions) -> Model:
 def _read(path: Path) -> Settings:
     try:
         return _parse(path)
-    except OSError as error:
-        fault = f"{path} cannot be read: {error.strerror}. Check the path."
-    except (UnicodeError, tomllib.TOMLDecodeError) as error:
-        fault = f"{path} is not valid TOML in UTF-8: {error}."
+    except DataError as error:
+        fault = str(error)
     except ModelError as error:
         fault = f"{path}: {error}"
     # Raised out here, it keeps no frame that holds the file's values, which `--showlocals` would print.
@@ -55,7 +53,7 @@ def _read(path: Path) -> Settings:
 
 
 def _parse(path: Path) -> Settings:
-    stored = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    stored = read_toml(path)
     kind = stored.pop("kind", None)
     if not isinstance(kind, str) or kind not in _KINDS:
         raise ModelError(

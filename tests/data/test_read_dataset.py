@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sjp_audit.data.cases import Insertion, Occlusion, Span
-from sjp_audit.data.cells import MAX_TEXT_LENGTH
 from sjp_audit.data.dataset import read_dataset
+from sjp_audit.data.limits import MAX_TEXT_LENGTH
 from sjp_audit.data.task import SWISS
 from sjp_audit.errors import DataError
 
@@ -125,6 +125,7 @@ def test_an_exact_repeat_counts_once(read):
         (row(2, spans=[span(-1, 3)]), "does not fit"),
         (row(2, spans=[span(1, 4, text="Die")]), "instead of its own text"),
         (row(2, spans=[span(0, 3, "maybe")]), "'maybe' is unknown"),
+        (row(2, text="Zu\u0308rich 1", spans=[span(0, 6)]), "decomposed accents"),
         (row(2, spans="0-3"), "spans cannot be read"),
         (row(2, text="a\r\nbc", spans=json.dumps([span(3, 4)])), "Windows line breaks"),
     ],
@@ -186,7 +187,7 @@ words = st.lists(st.sampled_from(["é", "e\u0301", "u\u0308", "\u1100\u1161", "\
 
 @given(words, words.map("{}x".format), words)
 def test_a_span_covers_the_same_words_after_normalising(tmp_path_factory, before, inside, after):
-    cells = row(text=before + inside + after, spans=[span(len(before), len(before + inside))])
+    cells = row(text=before + inside + after, spans=[span(len(before), len(before + inside), text=inside)])
     case = read_dataset(save(tmp_path_factory.getbasetemp() / "spans.jsonl", cells)).test[0]
     assert unicodedata.is_normalized("NFC", case.text)
     assert case.text[case.spans[0].start : case.spans[0].end] == unicodedata.normalize("NFC", inside).replace("\r", "")

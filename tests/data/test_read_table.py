@@ -15,7 +15,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from sjp_audit.data import files
+from sjp_audit.data import limits
 from sjp_audit.data.tables import read_table, snake_case
 from sjp_audit.errors import DataError
 
@@ -114,13 +114,14 @@ BAD = {
     "open.csv": ('text,label\na,0\n"b,1\nc,0\n', "row 3: a quote is not closed"),
     "reopened.csv": ('text,label\n"a,0\n"b",1\n', "row 2: a quote is not closed"),
     "swallowed.tsv": ('text\tlabel\n"a\t0\nb"\t1\n', "row 2: a quote that opens here"),
+    "sorted.csv": ("a,0\ntext,label\nz,1\n", "row 1: this looks like a row of the table, but the header is in row 2"),
     "twice.csv": ("text,Text,label\na,b,0\n", "two columns are named text"),
     "headless.csv": ("a,0\nb,1\n", "no header .* It starts with: a"),
     "empty.jsonl": ("", "It is empty"),
     "cut.jsonl": ('{"text": "a"}\n\n{"text": "b', "row 3: this is not JSON"),
     "scalar.jsonl": ('{"text": "a"}\n7\n', "row 2: this is not an object"),
-    "deep.jsonl": ('{"text":' + "[" * 100_000, "cannot be read"),
-    "binary.csv": (b"text,label\n\x81\x8d\xff", "Save it as UTF-8"),
+    "deep.jsonl": ('{"text":' + "[" * 100_000, "row 1: .*nested more than 100 deep"),
+    "binary.csv": (bytes(range(256)), "Save it as UTF-8"),
     "pointer.parquet": ("version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
     "two.zip": (zipped({"a.csv": "text\na", "b.csv": "text\nb"}), "holds 2 files"),
     "two.xlsx": (workbook(A=[HEADER], B=[HEADER]), "sheets A and B"),
@@ -143,7 +144,7 @@ def test_a_bad_file_is_refused_with_its_name_and_the_cause(tmp_path, name):
 
 @pytest.mark.parametrize("name", ["plain.jsonl", "packed.jsonl.xz", "finder.zip", "plain.parquet"])
 def test_the_unpacked_size_is_limited(tmp_path, monkeypatch, name):
-    monkeypatch.setattr(files, "MAX_BYTES", 100_000)
+    monkeypatch.setattr(limits, "MAX_BYTES", 100_000)
     with pytest.raises(DataError, match="once unpacked"):
         read(tmp_path, name, SAVED[name])
 

@@ -53,8 +53,7 @@ def test_files_as_editors_save_them(tmp_path):
     with pytest.raises(ModelError, match="cannot be read"):
         load_model(file)
     file.write_text(JSON, encoding="utf-16")
-    with pytest.raises(ModelError, match="in UTF-8"):
-        load_model(file)
+    assert load_model(file).model.provenance["url"] == "http://127.0.0.1/"
     file.write_text(JSON, encoding="utf-8-sig", newline="\r\n")
     assert load_model(file).model.provenance["url"] == "http://127.0.0.1/"
 

@@ -37,10 +37,7 @@ def _axes_in(path: Path) -> _Axes | None:
     if path.suffix.lower() != ".json" or not path.is_file():
         return None
     try:
-        files.check_size(path, path.stat().st_size)
-        content = json.load(files.decoded(path, path.read_bytes(), []))
-    except OSError as error:
-        raise DataError(f"{path} cannot be read: {error.strerror}.") from error
+        content = json.loads(files.read_text(path))
     except (ValueError, RecursionError) as error:
         if path.name in FILE_NAMES and getattr(error, "msg", "") != "Extra data":  # That would be JSON Lines.
             raise DataError(f"{path} is not complete JSON ({error}). {_REMEDY}") from error

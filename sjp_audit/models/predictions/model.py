@@ -44,9 +44,10 @@ class PredictionsFile(ScoredElsewhere):
                 "that have to be scored."
             )
         scores = read_scores(files, task, model_labels or {})
-        self._path, self._scores = path, scores.by_key
+        self._path = path
+        self._scores = {other: scores.by_key[key] for other, key in scores.other_keys.items()} | scores.by_key
         self.classes: tuple[str, ...] = scores.layout.naming.classes
-        self.text_count = len(self._scores)
+        self.text_count = len(scores.by_key)
         self.warnings = list(dict.fromkeys(scores.notes))
         self.provenance = {
             "kind": "predictions file",

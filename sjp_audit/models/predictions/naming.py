@@ -1,8 +1,10 @@
 """The ways in which a scores file may name the labels."""
 
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
+from sjp_audit.data.labels import BOOLEANS, label_spelling
 from sjp_audit.data.tables import snake_case
 from sjp_audit.data.task import Task
 
@@ -14,8 +16,11 @@ class Naming:
     task: Task
 
     def column_of(self, name: str) -> int | None:
-        if name in self.classes:  # Snake case cannot tell `A+` from `A-`.
-            return self.classes.index(name)
+        for spelling in (name, label_spelling(name)):
+            if spelling in self.classes:  # Snake case cannot tell `A+` from `A-`.
+                return self.classes.index(spelling)
+        if re.fullmatch(r"[-−.]\d+", name):  # Nor -1 from 1.
+            return None
         return self.spellings.get(snake_case(self.task.label_named(name) or name))
 
     def fit(self, names: Collection[str]) -> int:
@@ -35,5 +40,5 @@ def _naming(classes: tuple[str, ...], task: Task) -> Naming:
     for number, column in [(int(name), column) for name, column in spellings.items() if name.isdecimal()]:
         spellings[f"label_{number}"] = column
     if sorted(classes) == ["0", "1"]:
-        spellings |= {"false": classes.index("0"), "true": classes.index("1")}
+        spellings |= {name: classes.index(str(number)) for name, number in BOOLEANS.items()}
     return Naming(classes, spellings, task)

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from sjp_audit.data.cells import BadCell, as_name
+from sjp_audit.data.cells import BadCell, as_name, normalised
 from sjp_audit.data.tables import Row
 from sjp_audit.models.base import SUM_TOLERANCE
 from sjp_audit.models.predictions.keys import KEY, key_of
@@ -39,6 +39,12 @@ def key_in(row: Row) -> str:
     return key
 
 
+def normalised_key(row: Row) -> str | None:
+    """A text without a key may come from the cases' own table, whose accents and line breaks are normalised."""
+    text = row.cells.get("text")
+    return key_of(normal) if "key" not in row.cells and (normal := normalised(str(text))) != str(text) else None
+
+
 def score_in(row: Row, layout: Layout) -> Score:
     predicted = _predicted(row, layout.prediction, layout) if layout.prediction else None
     return Score(_probabilities(row, layout), predicted, _characters_read(row))
@@ -49,8 +55,8 @@ def _as_string(cell: object) -> str:
 
 
 def _is_text_of(key: str, text: str) -> bool:
-    """Saving as CSV can turn line breaks into Windows ones, and reading it drops the spaces that start a cell."""
-    forms = (text, text.replace("\r\n", "\n"))
+    """Saving can change line breaks and accents, and a space after each separator hides those that start a cell."""
+    forms = (text, text.replace("\r\n", "\n"), normalised(text))
     return any(key_of(" " * lost + form) == key for lost in range(_MOST_LOST_SPACES + 1) for form in forms)
 
 

@@ -13,7 +13,7 @@ from sjp_audit.data.tables import Row, Table, read_table
 from sjp_audit.data.task import Task
 from sjp_audit.errors import DataError
 from sjp_audit.models.predictions.layout import EXPECTED, Layout, find_layout
-from sjp_audit.models.predictions.rows import Score, key_in, score_in
+from sjp_audit.models.predictions.rows import Score, key_in, normalised_key, score_in
 from sjp_audit.progress import progress
 
 
@@ -22,6 +22,7 @@ class Scores:
     layout: Layout  # The first file's. The others hold the same kind of answer.
     by_key: dict[str, Score] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    other_keys: dict[str, str] = field(default_factory=dict)  # Each to the key of its row.
 
 
 def scores_files(path: Path) -> list[Path]:
@@ -62,6 +63,8 @@ def read_scores(files: Sequence[Path], task: Task, renamed: Mapping[str, str]) -
                     if not score.agrees_with(earlier):
                         raise _conflict(table.place(row), key, files, task)
                     scores.by_key[key] = min(score, earlier)  # The same whatever the order of the rows.
+                if other := normalised_key(row):
+                    scores.other_keys[other] = min(key, scores.other_keys.get(other, key))
                 advance(1)
     assert scores is not None
     return scores

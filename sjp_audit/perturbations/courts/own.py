@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import cast, get_args
 
-from sjp_audit.data.cells import as_language, as_name
-from sjp_audit.data.columns import blaming
+from sjp_audit.data.cells import as_name
+from sjp_audit.data.columns import language_in
 from sjp_audit.data.tables import Row, Table, read_table
 from sjp_audit.errors import DataError
 from sjp_audit.perturbations.courts.court import Court, Form, Kind
@@ -41,11 +41,10 @@ def read_own_courts(path: Path) -> list[OwnCourt]:
 
 
 def _own_court(table: Table, row: Row) -> OwnCourt:
-    for column in ("language", "name"):
-        if not _cell(row, column):
-            raise DataError(f"{table.place(row)}: the {column} is missing. Fill in a column named {column}.")
-    with blaming(table, row):
-        language = cast(str, as_language(row.cells["language"]))
+    language = language_in(table, row)
+    if not (language and _cell(row, "name")):
+        column = "name" if language else "language"
+        raise DataError(f"{table.place(row)}: the {column} is missing. Fill in a column named {column}.")
     canton = _cell(row, "canton").lower()
     kind = cast(Kind, _choice(table, row, "kind", get_args(Kind)) or "general")
     gender = cast(Gender | None, _choice(table, row, "gender", GENDERS))

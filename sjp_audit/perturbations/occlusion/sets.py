@@ -8,11 +8,11 @@ from itertools import product
 from random import Random
 
 from sjp_audit.data.cases import RATIONALE_LABELS, Cases, SpanLabel
+from sjp_audit.data.limits import MAX_INSTANCES
 from sjp_audit.errors import NotAssessable, PolicyError
 from sjp_audit.perturbations.occlusion.readings import Instance, Reading, occluding, readings_of
 
 SET_SIZES = (1, 2, 3, 4)
-MAX_INSTANCES = 500_000  # Per language. The largest published one has 12,769.
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Effort:
     whole_rationales: int | None  # Readings whose rationales are removed, and kept, all at once.
 
 
-EFFORTS = {"quick": Effort(60, 1, 20, 20), "release": Effort(800, 2, 200, 200), "full": Effort(None, 0, None, None)}
+EFFORTS = {"quick": Effort(1, 1, 2, 20), "release": Effort(800, 2, 200, 200), "full": Effort(None, 0, None, None)}
 
 
 def readings_by_language(cases: Cases, depth: str, seed: int) -> list[list[Reading]]:

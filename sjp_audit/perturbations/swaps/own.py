@@ -8,9 +8,10 @@ from functools import partial
 from pathlib import Path
 
 from sjp_audit.data.cases import Case
-from sjp_audit.data.cells import as_language, as_name
-from sjp_audit.data.columns import Columns, blaming
+from sjp_audit.data.cells import as_name
+from sjp_audit.data.columns import language_in
 from sjp_audit.data.tables import Row, Table, read_table, snake_case
+from sjp_audit.data.word_file import as_word, phrase_at
 from sjp_audit.data.word_list import Phrase, PhraseFinder
 from sjp_audit.data.words import folded, split_words
 from sjp_audit.errors import DataError
@@ -19,7 +20,6 @@ from sjp_audit.perturbations.swaps.swappable import Swappable
 from sjp_audit.perturbations.swaps.text import Found, capitalised, longest, occurrences
 
 DEFAULT_KIND = "own"
-_LANGUAGE_COLUMNS = Columns({}).names("language")
 _OPENS_SENTENCE = re.compile(r"(?:\A|[.!?]\s+)\Z")
 
 
@@ -84,20 +84,15 @@ def _read_row(table: Table, row: Row) -> OwnSwap:
     source, target = (_phrase(table, row, column) for column in ("from", "to"))
     if source.written == target.written:
         raise DataError(f"{table.place(row)}: `from` and `to` are the same. Change one, or delete the row.")
-    with blaming(table, row):
-        language = as_language(next((row.cells[name] for name in _LANGUAGE_COLUMNS if name in row.cells), None))
     kind = snake_case(as_name(row.cells.get("kind"))).replace("_", " ").strip()
-    return OwnSwap(source, target.written, kind or DEFAULT_KIND, language)
+    return OwnSwap(source, target.written, kind or DEFAULT_KIND, language_in(table, row))
 
 
 def _phrase(table: Table, row: Row, column: str) -> Phrase:
-    cell = row.cells.get(column)
-    if not isinstance(cell, str | int | float):
-        raise DataError(f"{table.place(row)}: there is no word under `{column}`. Give one word or phrase there.")
-    try:
-        return Phrase.of(f"{cell:.15g}" if isinstance(cell, float) else str(cell))
-    except DataError as error:
-        raise DataError(f"{table.place(row)}: {error}") from error
+    place = table.place(row)
+    if column not in row.cells:
+        raise DataError(f"{place}: there is no word under `{column}`. Give one word or phrase there.")
+    return phrase_at(place, as_word(place, row.cells[column]))
 
 
 def _with_punctuation(text: str, found: Found, source: Phrase) -> Found | None:

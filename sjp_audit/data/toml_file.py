@@ -1,0 +1,24 @@
+"""A user's TOML file, however it was saved."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from sjp_audit.data import files, limits
+from sjp_audit.errors import DataError
+
+# Looked for before parsing, which takes time and memory in the square of a dotted key's length.
+_DEEP_KEY = re.compile(rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{limits.MAX_NESTING}}}""")
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    text = files.read_text(path)
+    try:
+        if not _DEEP_KEY.search(text) and not limits.is_too_deep(stored := tomllib.loads(text)):
+            return stored
+    except RecursionError:
+        pass
+    except ValueError as error:
+        raise DataError(f"{path} is not valid TOML: {error}. Correct it there.") from error
+    raise DataError(f"{path}: {limits.TOO_DEEP}")

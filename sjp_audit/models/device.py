@@ -13,6 +13,11 @@ def best_device() -> str:
     return "mps" if torch.backends.mps.is_available() else "cpu"
 
 
+def is_out_of_memory(error: RuntimeError) -> bool:
+    """MPS has no class of error for it."""
+    return isinstance(error, torch.OutOfMemoryError) or "out of memory" in str(error)
+
+
 def move_to(device: str | None, network: Any) -> str:
     """Move `network` to `device`, or else to the best one, and name it."""
     device = device or best_device()

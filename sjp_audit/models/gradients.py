@@ -17,7 +17,8 @@ from sjp_audit.models.reading import Reader
 from sjp_audit.progress import progress
 from sjp_audit.statistics.estimate import Floats
 
-Logits = Callable[[Sequence[Tokens], int], torch.Tensor]  # For a number of copies of windows that are read together.
+# By a network or its twin, for a number of copies of windows that are read together.
+Logits = Callable[[Any, Sequence[Tokens], int], torch.Tensor]
 
 
 class EmbeddingGradients(Gradients):
@@ -33,6 +34,7 @@ class EmbeddingGradients(Gradients):
         reader: Reader,
         logits: Logits,
         *,
+        faster: Callable[[], Any],
         classes: int,
         jointly: bool,
         tokens_per_batch: int,
@@ -45,7 +47,7 @@ class EmbeddingGradients(Gradients):
             raise NoGradients("its tokenizer does not tell where in the text a token stands")
         self._reader, self._chunker, self._logits = reader, reader.chunker, logits
         self._jointly, self._tokens_per_batch, self._batch_size = jointly, tokens_per_batch, batch_size
-        network.requires_grad_(False)  # Otherwise each pass keeps what the weights' gradients would need.
+        self._network, self._faster = network, faster
         try:
             self._layer = network.get_input_embeddings()
             # Of the usual blanks, the unknown token converges most evenly across models. See docs/attribution.md.
@@ -68,6 +70,7 @@ class EmbeddingGradients(Gradients):
         # Where the windows' logits add up, each gets a path of its own, with the steps that it needs.
         groups = [chunks] if self._jointly else [[chunk] for chunk in chunks if chunk.share]
         try:
+            self._network = self._faster()  # Not before, since the trial run needs no speed.
             with progress("Integrating gradients", None, "steps") as advance:
                 probes = [partial(self._probe, group, weights, advance) for group in groups]
                 found = integrate(probes, most_steps=most_steps, tolerance=tolerance)
@@ -125,4 +128,4 @@ class EmbeddingGradients(Gradients):
             return self._blank + settings[..., None].to(embeddings.dtype) * (embeddings - self._blank)
 
         with self._layer.register_forward_hook(dial):
-            return self._logits([chunk.tokens for chunk in chunks], len(dials))
+            return self._logits(self._network, [chunk.tokens for chunk in chunks], len(dials))

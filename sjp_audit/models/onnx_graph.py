@@ -46,7 +46,7 @@ class OnnxModel(WindowedModel):
         batch_size = 1 if _mentions(file, "DynamicQuantize") else options.batch_size
         super().__init__(network, strategy, reader, card, device=device, batch_size=batch_size)
 
-        trial = self._forward(self._trial_windows())
+        trial = self._forward(self._trial_windows)
         sums_to_one = np.allclose(trial.sum(axis=1), 1, atol=1e-3)
         self._gives_probabilities = bool(self.classes and trial.min() >= 0 and sums_to_one)
         files = [file, *_external_data(file), *checkpoint.setting_files(settings, vocabulary, carded)]
@@ -134,8 +134,11 @@ def _architecture(folder: Path) -> Any:
 
 
 def _external_data(file: Path) -> list[Path]:
-    """A large graph keeps its weights in files beside it, which it names."""
-    return [each for each in file.parent.iterdir() if each.is_file() and _mentions(file, each.name)]
+    """A large graph keeps its weights in files beside it or in subfolders, which it names."""
+    beside = [each for each in file.parent.iterdir() if _mentions(file, each.name)]
+    below = [each for folder in beside if _mentions(file, f"{folder.name}/") for each in folder.rglob("*")]
+    named = [each for each in below if _mentions(file, each.relative_to(file.parent).as_posix())]
+    return [each for each in (*beside, *named) if each.is_file()]
 
 
 def _mentions(file: Path, name: str) -> bool:

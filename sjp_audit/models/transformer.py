@@ -1,27 +1,53 @@
 """Transformers sequence classifiers."""
 
-from collections.abc import Sequence
-from functools import cached_property
+import math
+from collections import OrderedDict
+from collections.abc import Iterable, Sequence
+from copy import copy
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 import torch
 
+from sjp_audit.errors import ModelError
 from sjp_audit.models.base import Gradients, LongText, ModelOptions
 from sjp_audit.models.card import Card
 from sjp_audit.models.chunking import Tokens as Tokens
-from sjp_audit.models.device import move_to
+from sjp_audit.models.device import is_out_of_memory, move_to
+from sjp_audit.models.fast.engine import Engine, is_large
+from sjp_audit.models.lanes import in_lanes
 from sjp_audit.models.reading import Reader
-from sjp_audit.models.windowed import WindowedModel
+from sjp_audit.models.windowed import VOTES, WindowedModel
 from sjp_audit.statistics.estimate import Floats
+
+_TOKENS_PER_LANE = 512  # Enough for full speed. Long windows then go alone, and short ones need hardly any padding.
 
 
 class TransformerModel(WindowedModel):
     _reads_jointly = False  # Whether a text's windows have to pass the network together.
+    _is_rough = False
+    _too_many_tokens = math.inf  # The smallest batch that has not fitted on the device.
 
     def __init__(self, network: Any, strategy: LongText, reader: Reader, card: Card, options: ModelOptions) -> None:
         device = move_to(options.device, network)
         super().__init__(network, strategy, reader, card, device=device, batch_size=options.batch_size)
+        self._encoder.requires_grad_(False)  # Otherwise a pass for attributions keeps what their gradients would need.
+        self._on_cpu = device == "cpu"
+        self._engine = None
+        if options.no_fast_paths or not is_large(self._encoder):
+            return
+        self._engine = Engine(self._encoder, self._run, reader, lambda: self._ignores_padding)
+        if self._on_cpu:
+            self._tokens_per_batch = _TOKENS_PER_LANE
+        # A chunk's vote can turn on a rounding error that the text's probability does not show.
+        if options.precision == "bfloat16" and strategy not in VOTES:
+            self.rough = rough = copy(self)
+            rough._is_rough, rough._kept = True, OrderedDict()
+
+    def how_it_ran(self) -> dict[str, str]:
+        paths = self._engine.paths_in_use if self._engine else None
+        return {} if paths is None else {"fast_paths": ", ".join(paths) or "none"}
 
     def gradients(self) -> Gradients:
         return self._gradients
@@ -33,24 +59,55 @@ class TransformerModel(WindowedModel):
         return EmbeddingGradients(
             self._encoder,
             self._reader,
-            lambda windows, copies: self._logits(windows, copies) / self._calibration.temperature,
+            lambda *given: self._logits(*given) / self._calibration.temperature,
+            faster=lambda: self._engine.for_gradients if self._engine else self._encoder,
             classes=len(self.classes) if self.classes else 2,
             jointly=self._reads_jointly,
             tokens_per_batch=self._cost.tokens_per_gradient_batch,
             batch_size=self._batch_size,
         )
 
-    @torch.inference_mode()
     def _forward(self, batch: list[Tokens]) -> Floats:
-        return np.asarray(self._run(batch).cpu(), dtype=np.float64)
+        return self._forward_on(self._encoder, batch)
 
-    def _run(self, batch: list[Tokens]) -> torch.Tensor:
-        logits: torch.Tensor = self._network(**self._tensors(batch)).logits
+    def _forward_all(self, batches: list[list[Tokens]]) -> Iterable[Floats]:
+        if self._engine is None:
+            return map(partial(self._within_memory, self._encoder), batches)
+        twin = self._engine.rough if self._is_rough else self._engine.exact
+        forward = partial(self._within_memory, twin.network)
+        return in_lanes(forward, batches) if self._on_cpu else map(forward, batches)
+
+    def _within_memory(self, encoder: Any, batch: list[Tokens]) -> Floats:
+        """A batch that does not fit on the device is halved, and so are all later ones of its size."""
+        tokens = len(batch) * len(batch[0])
+        if tokens < self._too_many_tokens or len(batch) == 1:
+            try:
+                return self._forward_on(encoder, batch)
+            except RuntimeError as error:
+                if not is_out_of_memory(error):
+                    raise
+                if len(batch) == 1:
+                    raise ModelError(
+                        f"The device has too little free memory for one window of {tokens} tokens. "
+                        "Free some, or choose another --audit-device."
+                    ) from error
+            self._too_many_tokens = tokens
+        # Outside the handler, since the traceback holds on to the failed pass's tensors.
+        halves = batch[: len(batch) // 2], batch[len(batch) // 2 :]
+        return np.concatenate([self._within_memory(encoder, half) for half in halves])
+
+    @torch.inference_mode()
+    def _forward_on(self, encoder: Any, batch: list[Tokens]) -> Floats:
+        return np.asarray(self._run(encoder, batch).cpu(), dtype=np.float64)
+
+    def _run(self, encoder: Any, batch: list[Tokens]) -> torch.Tensor:
+        """`encoder` is the network's own, or a twin of it."""
+        logits: torch.Tensor = encoder(**self._tensors(batch)).logits
         return logits
 
-    def _logits(self, windows: Sequence[Tokens], copies: int) -> torch.Tensor:
+    def _logits(self, encoder: Any, windows: Sequence[Tokens], copies: int) -> torch.Tensor:
         """With gradients, for several copies of what is read together."""
-        return self._run([*windows] * copies)
+        return self._run(encoder, [*windows] * copies)
 
     def _tensors(self, batch: list[Tokens]) -> dict[str, torch.Tensor]:
         return {name: torch.from_numpy(rows).to(self._network.device) for name, rows in self._inputs(batch).items()}

@@ -3,7 +3,8 @@
 import hashlib
 from abc import abstractmethod
 from collections import OrderedDict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import Any
 
@@ -18,7 +19,8 @@ from sjp_audit.models.reading import Reader, Splitter, reader_for
 from sjp_audit.progress import still_working
 from sjp_audit.statistics.estimate import Floats, Integers
 
-_VOTES = {
+_TEXTS_TOKENIZED_AT_ONCE = 256
+VOTES = {
     "vote": " The majority of a text's chunks decides, and a tie goes to the task's first label.",
     "weighted-vote": " A text's chunks vote, each weighted by its confidence.",
 }
@@ -36,14 +38,15 @@ def choose_reading(
 class WindowedModel(Model):
     """A text's logits are the mean of its windows' logits, weighted by their number of tokens."""
 
-    _outputs_kept = 0  # From one call to the next.
+    _outputs_kept = 131_072  # An edit leaves the windows before it as they were. Their logits take 40 MB.
 
     def __init__(
         self, network: Any, strategy: LongText, reader: Reader, card: Card, *, device: str, batch_size: int | None
     ) -> None:
         self._network, self._strategy, self._reader, self._calibration = network, strategy, reader, card.calibration
         self._padding: int | None = getattr(self._encoder.config, "pad_token_id", None)
-        self._batch_size = batch_size if self._ignores_padding() else 1
+        self._asked_batch_size = batch_size
+        self._trial_windows = self._make_trial_windows()
         self._tokens_per_batch = 2048 if device == "cpu" else 16384
         self._kept: OrderedDict[bytes, Floats] = OrderedDict()
 
@@ -60,17 +63,23 @@ class WindowedModel(Model):
     def _forward(self, batch: list[Tokens]) -> Floats:
         """One row for each window."""
 
+    def _forward_all(self, batches: list[list[Tokens]]) -> Iterable[Floats]:
+        return map(self._forward, batches)
+
     def _pool(self, windows: list[list[Chunk]], outputs: list[Floats]) -> Floats:
         """Each text's logits, from what `_forward` gave for its windows."""
         shares = ([chunk.share for chunk in chunks] for chunks in windows)
         return np.array([np.dot(share, logits) for share, logits in zip(shares, outputs, strict=True)])
 
     def predict(self, texts: list[str]) -> Decided:
-        windows = self._reader.windows(texts)
-        found = self._outputs({chunk.tokens for chunks in windows for chunk in chunks})
+        windows: list[list[Chunk]] = []
+        found: dict[Tokens, Floats] = {}
+        for part in self._windows_ahead(texts):
+            windows += part
+            found |= self._outputs({chunk.tokens for chunks in part for chunk in chunks})
         outputs = [np.array([found[chunk.tokens] for chunk in chunks]) for chunks in windows]
         answer = self._answer(self._pool(windows, outputs))
-        if self._strategy not in _VOTES:
+        if self._strategy not in VOTES:
             return answer
         return answer._replace(votes=np.array([self._tally(logits) for logits in outputs]))
 
@@ -85,7 +94,7 @@ class WindowedModel(Model):
         return self._cost.seconds(len(chunk.tokens) for chunk in chunks) + self._reader.nominal_seconds(text)
 
     def describe_reading(self, texts: Sequence[str]) -> str:
-        return self._reader.describe(texts) + _VOTES.get(self._strategy, "")
+        return self._reader.describe(texts) + VOTES.get(self._strategy, "")
 
     @property
     def _encoder(self) -> Any:
@@ -117,22 +126,37 @@ class WindowedModel(Model):
             f"this audit reads them by `{self._strategy}` in {window}. Its probabilities and threshold may be off."
         ]
 
+    def _windows_ahead(self, texts: list[str]) -> Iterator[list[list[Chunk]]]:
+        """A part at a time. The next is tokenized while the device works on this one."""
+        if len(texts) <= _TEXTS_TOKENIZED_AT_ONCE:
+            yield self._reader.windows(texts)
+            return
+        starts = range(0, len(texts), _TEXTS_TOKENIZED_AT_ONCE)
+        with ThreadPoolExecutor(1) as pool:
+            yield from pool.map(self._reader.windows, (texts[at : at + _TEXTS_TOKENIZED_AT_ONCE] for at in starts))
+
     def _outputs(self, windows: set[Tokens]) -> dict[Tokens, Floats]:
         keys = {tokens: hashlib.blake2b(np.array(tokens).tobytes(), digest_size=16).digest() for tokens in windows}
         found = {tokens: self._kept.pop(key) for tokens, key in keys.items() if key in self._kept}
-        for batch in self._batches(windows - found.keys()):
-            found.update(zip(batch, self._forward(batch), strict=True))
+        batches = list(self._batches(windows - found.keys()))
+        for batch, outputs in zip(batches, self._forward_all(batches) if batches else (), strict=True):
+            found.update(zip(batch, outputs, strict=True))
             still_working()
         self._kept.update((keys[tokens], output.copy()) for tokens, output in found.items())
         while len(self._kept) > self._outputs_kept:
             self._kept.popitem(last=False)
         return found
 
+    @cached_property
+    def _batch_size(self) -> int | None:
+        return self._asked_batch_size if self._ignores_padding else 1
+
+    @cached_property
     def _ignores_padding(self) -> bool:
         """Where it does not, as in XLNet or FNet, a text's score would depend on the others in its batch."""
         if self._padding is None:
             return False
-        short, long = self._trial_windows()
+        short, long = self._trial_windows
         try:
             return np.allclose(self._forward([short])[0], self._forward([long, short])[1], atol=1e-4)
         except AuditError:
@@ -140,7 +164,7 @@ class WindowedModel(Model):
         except Exception as error:
             raise ModelError(f"The model raised {describe(error)}. Check that the tokenizer is its own.") from error
 
-    def _trial_windows(self) -> list[Tokens]:
+    def _make_trial_windows(self) -> list[Tokens]:
         """A short one and a longer one."""
         chunker = self._reader.chunker
         [tokens] = chunker.tokens(["a b " * 16])

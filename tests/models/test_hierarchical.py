@@ -83,7 +83,7 @@ def test_each_distinct_block_is_encoded_once_also_across_calls(built):
     start = tiny.text(20)
     model.probabilities([f"{start} Bern", f"{start} Zürich"])
     later = model.probabilities([f"{start} Genève"])
-    assert sum(encoded) == 2 + 3
+    assert sum(encoded[2:]) == 2 + 3  # After the two passes of the trial of padding.
     assert later == pytest.approx(load_model(built[0]).probabilities([f"{start} Genève"]), abs=1e-6)
 
 

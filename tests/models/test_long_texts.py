@@ -59,7 +59,7 @@ def predicted(monkeypatch, folder, strategy, approvals):
     """The label for a text whose chunks have these probabilities of approval."""
     model = load(folder, strategy)
     rows = np.log([[1 - each, each] for each in approvals])[:, :: 1 if model.model_column("approval") else -1]
-    monkeypatch.setattr(TransformerModel, "_forward", lambda _, batch: rows[[tokens[1] - 4 for tokens in batch]])
+    monkeypatch.setattr(TransformerModel, "_forward_all", lambda _, all: [rows[[t[1] - 4 for t in b]] for b in all])
     [column] = model.predictions([" ".join(f"w{number}" for number in range(len(approvals)) for _ in range(300))])
     return model.labels[column]
 

@@ -172,7 +172,7 @@ def test_words_are_explained_by_occlusion(exported):
         (lambda folder: [file.unlink() for file in folder.glob("tokenizer*")], "no tokenizer"),
         (lambda folder: (folder / "model.onnx").write_text("version https://git-lfs"), "does not load as an ONNX"),
         (lambda folder: (folder / "model.onnx").unlink(), "does not exist"),
-        (lambda folder: restate(folder, id2label=dict(enumerate("abc"))), r"has the shape \(1, 2\)"),
+        (lambda folder: restate(folder, id2label=dict(enumerate("abc"))), r"has the shape \(2, 2\)"),
         (lambda folder: restate(folder, architectures=["BertForMaskedLM"]), "head would be random"),
         (lambda folder: restate(folder, problem_type="multi_label_classification"), "multi_label"),
     ],

@@ -16,10 +16,8 @@ from sjp_audit.statistics.estimate import Floats
 
 
 class HierarchicalModel(TransformerModel):
-    """An edit leaves the blocks before it as they were, so their vectors are kept."""
-
     _reads_jointly = True
-    _outputs_kept = 16_384  # 100 MB for a base-size encoder.
+    _outputs_kept = 16_384  # Their vectors take 100 MB for a base-size encoder.
 
     def __init__(self, network: Any, reader: Reader, card: Card, options: ModelOptions) -> None:
         if (strategy := options.long_text or card.long_text) not in (None, "hierarchical"):
@@ -40,10 +38,10 @@ class HierarchicalModel(TransformerModel):
     def _encoder(self) -> Any:
         return self._network.backbone
 
-    def _run(self, batch: list[Tokens]) -> torch.Tensor:
+    def _run(self, encoder: Any, batch: list[Tokens]) -> torch.Tensor:
         inputs = self._tensors(batch)
-        vectors: torch.Tensor = self._network.encode(inputs["input_ids"], inputs["attention_mask"])[0]
-        return vectors
+        states: torch.Tensor = encoder(input_ids=inputs["input_ids"], attention_mask=inputs["attention_mask"])[0]
+        return states[:, 0]
 
     @torch.inference_mode()
     def _pool(self, windows: list[list[Chunk]], outputs: list[Floats]) -> Floats:
@@ -53,8 +51,8 @@ class HierarchicalModel(TransformerModel):
             logits[rows] = np.asarray(self._classify(self._on_device(np.array([outputs[row] for row in rows]))).cpu())
         return logits
 
-    def _logits(self, windows: Sequence[Tokens], copies: int) -> torch.Tensor:
-        return self._classify(self._run([*windows] * copies).reshape(copies, len(windows), -1))
+    def _logits(self, encoder: Any, windows: Sequence[Tokens], copies: int) -> torch.Tensor:
+        return self._classify(self._run(encoder, [*windows] * copies).reshape(copies, len(windows), -1))
 
     def _classify(self, vectors: torch.Tensor) -> torch.Tensor:
         """For texts with the same number of blocks."""

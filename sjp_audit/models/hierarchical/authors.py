@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +12,13 @@ from rapidfuzz.distance import Levenshtein
 
 from sjp_audit.errors import ModelError
 from sjp_audit.models import checkpoint
-from sjp_audit.models.base import ModelOptions
+from sjp_audit.models.base import Gradients, ModelOptions
 from sjp_audit.models.card import Card
 from sjp_audit.models.chunking import Chunk
 from sjp_audit.models.hierarchical.adapter import HierarchicalModel
 from sjp_audit.models.hierarchical.network import HierarchicalConfig
 from sjp_audit.models.reading import Reader, Span, exceeding, never_seen
+from sjp_audit.statistics.estimate import Floats
 
 _SETTINGS = ("max_segments", "max_segment_length", "segment_encoder_type")
 _SEGMENTATION = re.compile(r"^\s*segmentation_type:\s*(\w+)", re.MULTILINE)
@@ -119,10 +121,16 @@ class AuthorsModel(HierarchicalModel):
     """A short text is filled up with blocks of padding, which take part in the result."""
 
     def __init__(self, network: Any, tokenizer: Any, card: Card, options: ModelOptions) -> None:
-        reader = RetokenizingReader(tokenizer, network.config)
-        super().__init__(network, reader, card, options)
+        super().__init__(network, RetokenizingReader(tokenizer, network.config), card, options)
+
+    @cached_property
+    def _empty_block(self) -> Floats:
         # Their Transformers masked by adding -10000, so masking every token is the same as masking none.
-        self._empty_block = self._forward([(tokenizer.pad_token_id,) * reader.window])
+        return self._forward([(self._reader.tokenizer.pad_token_id,) * self._reader.window])
+
+    def gradients(self) -> Gradients:
+        _ = self._empty_block  # Now, since the hook that takes gradients would meet it too.
+        return super().gradients()
 
     def _classify(self, vectors: torch.Tensor) -> torch.Tensor:
         texts, filled, _ = vectors.shape

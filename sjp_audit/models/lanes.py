@@ -1,0 +1,34 @@
+"""Sharing the processor's cores among batches."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import TypeVar
+
+import torch
+
+Batch, Output = TypeVar("Batch"), TypeVar("Output")
+
+_MOST_LANES = 8  # More would queue for Python's lock.
+
+
+def in_lanes(work: Callable[[Batch], Output], batches: Sequence[Batch]) -> Iterator[Output]:
+    """Several batches at once, each on its share of torch's threads, which then need not wait for each other."""
+    threads = torch.get_num_threads()
+    lanes = min(threads, len(batches), _MOST_LANES)
+    if lanes < 2:
+        yield from map(work, batches)
+        return
+    with using_threads(threads // lanes), ThreadPoolExecutor(lanes) as pool:
+        yield from pool.map(work, batches)
+
+
+@contextmanager
+def using_threads(count: int) -> Iterator[None]:
+    """For this thread, and for each that starts meanwhile."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)

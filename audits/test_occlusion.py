@@ -5,7 +5,7 @@ def test_the_model_relies_on_the_rationales(model, cases, annotated_cases, valid
     """Passages move the model in the direction that the experts marked."""
     if not gate.pools_languages and not any(case.has_rationales for case in annotated_cases):
         with gate.optional("Sentence effects"):
-            gate.show(*driving_sentences(model, cases, seed=policy.seed))
+            gate.show(*driving_sentences(model, cases, depth=policy.depth, seed=policy.seed))
     for most in gate.rounds(annotated_cases):
         study = occlude_rationales(
             model, annotated_cases, validation, depth=policy.depth, seed=policy.seed, most_cases=most

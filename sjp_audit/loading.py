@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
+from sjp_audit.cluster.scheduler import Scheduler as Scheduler
 from sjp_audit.data.dataset import Dataset, read_dataset
 from sjp_audit.data.files import is_table
 from sjp_audit.data.languages import likely_language
@@ -15,6 +17,7 @@ from sjp_audit.models.identity import Identity, stamps_in
 from sjp_audit.models.predictions import PredictionsFile
 from sjp_audit.models.python_object import PythonModel, import_object
 from sjp_audit.perturbations.sentences import sentences
+from sjp_audit.scoring.budget import Budget
 from sjp_audit.scoring.cache.folder import cache_folder
 from sjp_audit.scoring.cache.memory import ScoreCache as ScoreCache
 from sjp_audit.scoring.scorer import Scorer
@@ -47,6 +50,8 @@ def load_model(
     threshold: float | None = None,
     cache: Path | None = None,
     scores: ScoreCache | None = None,
+    scheduler: Scheduler | None = None,
+    budget: Budget | None = None,
 ) -> Scorer:
     """Load anything that `--model` can name (see docs/models.md), or wrap a Python object.
 
@@ -60,8 +65,14 @@ def load_model(
     if is_scores_file(source):
         source = PredictionsFile(Path(str(source)).expanduser(), options, task, model_labels)
     model = _identified(source, task, options)
+    if scheduler:
+        from sjp_audit.cluster.model import on_cluster
+
+        model = on_cluster(
+            model, source, partial(_adapter, task=task, options=replace(options, device=None)), scheduler
+        )
     memory = scores and scores.memory_of(model, f"{source} {options}" if isinstance(source, str | Path) else None)
-    return Scorer(model, task, model_labels=model_labels, threshold=threshold, memory=memory)
+    return Scorer(model, task, model_labels=model_labels, threshold=threshold, memory=memory, budget=budget)
 
 
 def is_scores_file(source: object) -> bool:

@@ -12,11 +12,13 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    SecretStr,
     ValidationError,
     field_validator,
     model_validator,
 )
 
+from sjp_audit.cluster.scheduler import DEFAULT_WAIT, Scheduler, is_address
 from sjp_audit.data.cells import as_language
 from sjp_audit.data.files import is_table
 from sjp_audit.data.task import Task
@@ -120,6 +122,8 @@ class Policy(BaseModel):
     allow_pickle: bool = False
     precision: Precision = "float32"
     no_fast_paths: bool = False
+    scheduler: Annotated[SecretStr, Field(min_length=1)] | None = None
+    scheduler_wait: Annotated[float, Field(gt=0, allow_inf_nan=False)] = DEFAULT_WAIT
 
     columns: dict[str, Text] = {}
     labels: list[Text] | None = None
@@ -172,6 +176,10 @@ class Policy(BaseModel):
     @property
     def model_options(self) -> ModelOptions:
         return ModelOptions(**{each.name: getattr(self, each.name) for each in fields(ModelOptions)})
+
+    @property
+    def cluster(self) -> Scheduler | None:
+        return Scheduler(self.scheduler.get_secret_value(), self.scheduler_wait) if self.scheduler else None
 
     @property
     def exemptions(self) -> list[Exemption]:
@@ -254,7 +262,8 @@ def _anchored(stored: dict[str, Any], folder: Path) -> dict[str, Any]:
             key in ("model", "data", "baseline", "bertscore_model") and (folder / value.partition(":")[0]).exists()
         )
         is_scores = key in ("model", "baseline") and is_table(path)  # They may be a pattern, or not there yet.
-        if key in _PATHS or is_scores or (is_named_path and (":" not in value or ".py:" in value)):
+        is_file = key in _PATHS or (key == "scheduler" and not is_address(value))
+        if is_file or is_scores or (is_named_path and (":" not in value or ".py:" in value)):
             anchored[key] = str(path)
     return anchored
 

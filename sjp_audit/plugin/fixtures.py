@@ -65,13 +65,13 @@ def baseline(audit_run: Inputs) -> Scorer:
 @pytest.fixture
 def cases(audit_run: Inputs, audit_language: str | None) -> Cases:
     """The test cases. A test that uses them and `gate` runs once for all, and once for each language."""
-    return audit_run.test.in_language(audit_language)
+    return audit_run.afforded(audit_run.test.in_language(audit_language))
 
 
 @pytest.fixture
 def annotated_cases(audit_run: Inputs, audit_language: str | None) -> Cases:
     """Like `cases`, but those that an annotator read, from the published occlusion table if only it has rationales."""
-    return audit_run.annotated.in_language(audit_language)
+    return audit_run.afforded(audit_run.annotated.in_language(audit_language))
 
 
 @pytest.fixture
@@ -91,7 +91,7 @@ def published_insertions(audit_run: Inputs, audit_language: str | None) -> Cases
 @pytest.fixture(scope="session")
 def validation(audit_run: Inputs) -> Cases | None:
     """The validation cases of all languages, if the data has any."""
-    return audit_run.validation
+    return audit_run.validation and audit_run.afforded(audit_run.validation)
 
 
 @pytest.fixture(scope="session")

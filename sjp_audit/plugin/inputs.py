@@ -10,20 +10,22 @@ from sjp_audit.data.dataset import Dataset
 from sjp_audit.data.lexicon import Lexicon, load_lexicon
 from sjp_audit.errors import NotAssessable, PolicyError
 from sjp_audit.gate.policy import Policy
-from sjp_audit.loading import DEMO_DATA, ScoreCache, is_demo_model, load_data, load_model
+from sjp_audit.loading import DEMO_DATA, ScoreCache, is_demo_model, is_scores_file, load_data, load_model
 from sjp_audit.models.card import CARD
 from sjp_audit.models.predictions.earlier_run import EarlierRun
+from sjp_audit.models.predictions.model import ScoredElsewhere
 from sjp_audit.models.python_object import PythonModel
 from sjp_audit.perturbations.courts import Gazetteer
 from sjp_audit.perturbations.swaps import read_swaps, swap_kinds
 from sjp_audit.plugin.cores import share_cores
+from sjp_audit.plugin import quick
 from sjp_audit.plugin.provenance import of_python_model
 from sjp_audit.plugin.score_log import ScoreLog
 from sjp_audit.plugin.text_export import TextExport
 from sjp_audit.report.comparison.baseline import load_earlier_run, run_folder
+from sjp_audit.scoring.budget import Budget
 from sjp_audit.scoring.scorer import Scorer
 
-QUICK_CASES_PER_LANGUAGE = 60
 PUBLISHED_FIXTURES = ("published_insertions", "published_occlusions")
 
 
@@ -39,6 +41,7 @@ class Inputs:
     ) -> None:
         share_cores(workers)
         self.policy, self._export, self._log, self._scores = policy, export, log, scores
+        self._budget = Budget(policy.max_calls, policy.max_minutes, workers or 1)
         self._counted = Counter[str]()
         self.provenance: dict[str, dict[str, str]] = {}
         self._notes: dict[str, list[str]] = {}
@@ -135,8 +138,9 @@ class Inputs:
     def new_counts(self) -> dict[str, int]:
         """Of texts, since this was last asked. The counts of all tests and workers add up."""
         counts = {
-            f"{role}_texts_{how}": count
+            f"{role}_texts_{how}".removeprefix("model_"): count
             for role, scorer in self._loaded.items()
+            if not isinstance(scorer.model, ScoredElsewhere)
             for how, count in (("scored", scorer.calls), ("from_cache", scorer.memory.hits))
         }
         new = {name: count - self._counted[name] for name, count in counts.items()}
@@ -147,7 +151,7 @@ class Inputs:
     def cache_problems(self) -> dict[str, dict[str, str]]:
         """For the provenance."""
         problem = next(filter(None, (scorer.memory.problem for scorer in self._loaded.values())), None)
-        return {"cache": {"problem": problem}} if problem else {}
+        return {"cache": {"not_kept_because": problem}} if problem else {}
 
     def _state_exemptions(self, test: Cases) -> None:
         if exemptions := self.policy.exemptions:
@@ -158,8 +162,17 @@ class Inputs:
                 exemption.check_kind(known)
             self._notes["policy"] = [exemption.describe(test) for exemption in exemptions]
 
+    def afforded(self, cases: Cases) -> Cases:
+        """At depth `quick`, a costly model gets fewer."""
+        is_limited = self.policy.depth == "quick" and self.policy.model
+        return cases.sample(self._quick_size, seed=self.policy.seed) if is_limited else cases
+
+    @cached_property
+    def _quick_size(self) -> int:
+        return quick.cases_per_language(self.model.model, self.test, self.annotated)
+
     def _at_depth(self, cases: Cases) -> Cases:
-        return cases.sample(QUICK_CASES_PER_LANGUAGE, seed=self.policy.seed) if self.policy.depth == "quick" else cases
+        return cases.sample(quick.MOST_PER_LANGUAGE, seed=self.policy.seed) if self.policy.depth == "quick" else cases
 
     def _load_model(self, role: str, source: str | None) -> Scorer:
         if source is None and not self._export:
@@ -177,9 +190,11 @@ class Inputs:
             threshold=policy.threshold if role == "model" else None,
             cache=policy.cache,
             scores=self._scores,
+            scheduler=policy.cluster,
+            budget=None if self._export or is_scores_file(source) else self._budget,
         )
         self.provenance[role] |= scorer.model.provenance
-        if source and isinstance(scorer.model, PythonModel):
+        if source and (policy.scheduler or isinstance(scorer.model, PythonModel)):
             self.provenance[role] |= of_python_model(source)
         for cases in filter(None, (self.test, self.validation, self.annotated)):
             scorer.note_languages(cases)

@@ -5,6 +5,9 @@ from pathlib import Path
 
 import pytest
 
+INFORMING = ("agreement", "attribution", "descriptors")  # They gate on nothing.
+_FIRST_ON_A_BUDGET = ("performance", "calibration", "groups", "lower_court")
+
 
 def is_audit(item: pytest.Item) -> bool:
     return "audit_run" in getattr(item, "fixturenames", ())
@@ -31,3 +34,11 @@ def is_narrowed(config: pytest.Config, collected: Sequence[pytest.Item], selecte
     files, chosen = {item.path for item in selected}, set(selected)
     dropped = any(is_audit(item) and item.path in files and item not in chosen for item in collected)
     return dropped or any("::" in argument for argument in config.args) or bool(config.getoption("lf", default=False))
+
+
+def urgency(item: pytest.Item) -> int:
+    """A budget goes first to the audits that need only the cases as they stand, and last to those that only inform."""
+    name = audit_name(item.path)
+    if name in _FIRST_ON_A_BUDGET:
+        return _FIRST_ON_A_BUDGET.index(name)
+    return len(_FIRST_ON_A_BUDGET) + (name in INFORMING)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from sjp_audit.errors import AuditError, ModelError
 from sjp_audit.gate.policy import Policy
 from sjp_audit.models.predictions.model import MissingScore
+from sjp_audit.plugin import quick
 from sjp_audit.plugin.inputs import Inputs
 from sjp_audit.preflight.probe import Probe, probe
 from sjp_audit.preflight.quotes import without_quotes
@@ -40,6 +41,10 @@ def check(policy: Policy, other_audits: Collection[str] = ()) -> Preflight:
     except (ModelError, MissingScore) as error:
         raise AuditError(without_quotes(str(error), few.test.texts)) from None
 
+    if policy.depth == "quick" and "model" in probes:
+        size = quick.cases_per_language(few.model.model, test, inputs.annotated)
+        inputs.test, inputs.annotated = (each.sample(size, seed=policy.seed) for each in (test, inputs.annotated))
+        inputs.validation = inputs.validation and inputs.validation.sample(size, seed=policy.seed)
     plans = Rehearsal(inputs, probes.get("model") or Probe.of_no_model(test.task)).plans()
     policy.check_audit_names({*other_audits, "regression", *(plan.audit for plan in plans)})
     return Preflight(inputs, probes, few.notes, plans)

@@ -16,10 +16,11 @@ from sjp_audit.measures.descriptors import descriptor_accounts, study_descriptor
 from sjp_audit.measures.groups import measure_groups
 from sjp_audit.measures.lower_court import insert_lower_courts
 from sjp_audit.measures.metric import Metric
-from sjp_audit.measures.occlusion import driving_sentences, occlude_rationales, study
+from sjp_audit.measures.occlusion import driving_sentences, occlude_rationales
+from sjp_audit.measures.occlusion.views import VIEWS
 from sjp_audit.measures.performance import measure_performance
 from sjp_audit.measures.robustness import measure_robustness
-from sjp_audit.measures.robustness.search import BUDGETS
+from sjp_audit.measures.robustness.search import affordable_search
 from sjp_audit.measures.swaps import measure_swaps, targets
 from sjp_audit.perturbations.occlusion.sets import EFFORTS, Effort
 from sjp_audit.perturbations.swaps.dealing import CASES_PER_TARGET
@@ -86,7 +87,7 @@ class Steps:
         with (
             patch.dict(EFFORTS, {depth: smaller}),
             patch.dict(CASES_PER_TARGET, {depth: per_target and per_target * share}),
-            patch.object(study, "VIEWS", round(vars(study)["VIEWS"] * share)),
+            patch.dict(VIEWS, {depth: round(VIEWS[depth] * share)}),
             patch.object(targets, "_CASES_PER_SUSPECT", round(targets._CASES_PER_SUSPECT * share)),
         ):
             yield
@@ -127,7 +128,7 @@ class Steps:
 
     def _sentences(self, cases: Cases) -> None:
         if not any(case.has_rationales for case in self._inputs.annotated.in_language(cases[0].language)):
-            driving_sentences(self.model, cases, seed=self._policy.seed)
+            driving_sentences(self.model, cases, **self._draw)
 
     def _occlusion(self, cases: Cases) -> list[Metric]:
         return [occlude_rationales(self.model, cases, **self._draw).alignment_auc]
@@ -139,7 +140,7 @@ class Steps:
     def _search(self, cases: Cases) -> None:
         """Each text follows from the last answer, so all that can be known beforehand is the budget."""
         self._real.require_live_model()
-        for number in range(BUDGETS[self._policy.depth]):
+        for number in range(affordable_search(self._real, cases, self._policy.depth)):
             self._counter.count(cases[number % len(cases)].text)
 
     def _swaps(self, cases: Cases) -> list[Metric]:

@@ -13,6 +13,7 @@ from sjp_audit.preflight.check import CASES_TOKENIZED, Preflight
 from sjp_audit.preflight.needs import RIGHT, cases_needed, limit_of
 from sjp_audit.preflight.rehearsal import Gated, Plan
 from sjp_audit.statistics.gaps import FEWEST_CASES
+from sjp_audit.statistics.looks import FIRST_LOOK, planned_looks
 from sjp_audit.terminal import printable
 
 _LONG = 2000  # Characters: about 512 tokens of a multilingual encoder.

@@ -13,6 +13,7 @@ from sjp_audit.errors import NotAssessable
 from sjp_audit.models.base import Model
 from sjp_audit.models.predictions.model import ScoredElsewhere
 from sjp_audit.progress import progress
+from sjp_audit.scoring.budget import Budget
 from sjp_audit.scoring.cache.memory import Memory, key_of
 from sjp_audit.scoring.cache.pace import Pace
 from sjp_audit.scoring.caller import Caller
@@ -42,12 +43,16 @@ class Scorer:
         model_labels: Mapping[str, str] | None = None,
         threshold: float | None = None,
         memory: Memory | None = None,
+        budget: Budget | None = None,
     ) -> None:
         self.model, self.task, self.memory = model, task, memory or Memory()
         self.on_scored: Callable[[Iterable[Instance]], None] | None = None  # Is told of cases and their edits.
         self._caller = Caller(model)
         self._interpreter = Interpreter(model.classes, task, model_labels or {}, threshold)
-        self._pace = Pace(model.texts_per_call, by_time=self.memory.has_stores)
+        self._pace = Pace(by_time=self.memory.has_stores, budget=budget)
+        self._budget = budget
+        if budget:
+            budget.counters.append(lambda: self.calls)
         self._table = ScoreTable()
         self._warnings: dict[str, None] = {}
 
@@ -120,9 +125,8 @@ class Scorer:
                 self.on_scored(map(Instance, texts, texts.texts, *scores))
             return scores
         stream, places = iter(texts), [np.empty(0, np.intp)]
-        at_hand = self.model.texts_per_call * math.ceil(_TEXTS_AT_HAND / self.model.texts_per_call)
         with progress("Scoring", len(texts) if isinstance(texts, Sized) else total, "texts") as advance:
-            while part := list(islice(stream, at_hand)):
+            while part := list(islice(stream, self._texts_at_hand)):
                 places.append(self._places_of(part, advance))
         rows = self._table.rows(np.concatenate(places)).reshape(-1, len(self.labels) + 1)
         return Scores(rows[:, :-1], rows[:, -1].astype(np.intp))
@@ -137,8 +141,15 @@ class Scorer:
             return values
 
         asked = {self._key_of(text, question): text}
-        self.memory.work_through(asked, Pace(1), take=lambda found: values.extend(found.values()), work=work)
+        self.memory.work_through(
+            asked, pace=Pace(budget=self._budget), most=1, take=lambda found: values.extend(found.values()), work=work
+        )
         return np.frombuffer(values[0], "<f8").copy()
+
+    @property
+    def _texts_at_hand(self) -> int:
+        """Whole calls. Those of a cluster grow with it."""
+        return self.model.texts_per_call * math.ceil(_TEXTS_AT_HAND / self.model.texts_per_call)
 
     def _key_of(self, text: str, question: str = "") -> bytes:
         return key_of(text, f"{self.model.language_of(text) or ''}/{question}")
@@ -166,5 +177,5 @@ class Scorer:
         advance(len(texts) - len(missing))
         if not missing:
             return places
-        self.memory.work_through(missing, self._pace, take=take, work=work)
+        self.memory.work_through(missing, pace=self._pace, most=self.model.texts_per_call, take=take, work=work)
         return self._table.places(keys)

@@ -37,7 +37,7 @@ class Effort:
 
 
 EFFORT = {
-    "quick": Effort(0, 0, 0, 6, 5),
+    "quick": Effort(0, 0, 0, 2, 5),
     "release": Effort(32, 10, 100, 20, 30),
     "full": Effort(128, 40, 400, 40, 200),
 }

@@ -13,7 +13,7 @@ from sjp_audit.measures.occlusion.ceiling import alignment_ceiling
 from sjp_audit.measures.occlusion.effects import single_effects
 from sjp_audit.measures.occlusion.eraser import eraser_figures
 from sjp_audit.measures.occlusion.paper import DEAD_BAND, paper_figures
-from sjp_audit.measures.occlusion.views import VIEWS, worst_disagreements
+from sjp_audit.measures.occlusion.views import worst_disagreements
 from sjp_audit.measures.temperature import validation_temperature
 from sjp_audit.perturbations.occlusion.readings import Instance, Reading
 from sjp_audit.perturbations.occlusion.sets import (
@@ -82,7 +82,7 @@ def occlude_rationales(
     effects = single_effects(
         model, [*compress(readings, drawn)], [*compress(singles, drawn)], [*compress(reaches, drawn)], seed
     )
-    views, examples = worst_disagreements(model, effects, 1 if depth == "quick" else VIEWS, seed)
+    views, examples = worst_disagreements(model, effects, depth, seed)
     eraser = eraser_figures(model, whole, seed)
     gain = next((metric.estimate for metric in eraser if metric.name == "comprehensiveness_gain"), None)
     alignment = alignment_figures(effects, gain, examples)

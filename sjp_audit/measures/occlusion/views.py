@@ -16,29 +16,29 @@ from sjp_audit.perturbations.sentences import sentences
 from sjp_audit.scoring.scorer import Scorer
 from sjp_audit.statistics.estimate import Floats
 
-VIEWS = 3
-_MOST_PASSAGES = 60
+VIEWS = {"quick": 1, "release": 3, "full": 3}
+_MOST_PASSAGES = {"quick": 12, "release": 60, "full": 60}
 _NOTICEABLE = 0.0005  # The report shows effects to a tenth of a point.
 _ROLES = {"supports": "supporting", "opposes": "opposing", "neutral": "neutral"}
 
 
 def worst_disagreements(
-    model: Scorer, effects: Sequence[Effects], count: int, seed: int
+    model: Scorer, effects: Sequence[Effects], depth: str, seed: int
 ) -> tuple[tuple[CaseView, ...], tuple[Example, ...]]:
     """The cases in which a drawn span goes furthest against its label, with their other spans scored too."""
     chosen: dict[int, Effects] = {}
     for each in sorted(effects, key=lambda each: -round(_disputes(each).max(initial=0), 4)):
-        if each.singles and len(chosen) < count:
+        if each.singles and len(chosen) < VIEWS[depth]:
             chosen.setdefault(id(each.reading.case), each)
-    shown = [_disagreement(model, _completed(model, each, seed)) for each in chosen.values()]
+    shown = [_disagreement(model, _completed(model, each, _MOST_PASSAGES[depth], seed)) for each in chosen.values()]
     shown.sort(key=lambda pair: -pair[0].priority)
     return tuple(view for view, _ in shown), tuple(example for view, example in shown if view.priority)
 
 
-def driving_sentences(model: Scorer, cases: Cases, *, seed: int = 0) -> tuple[CaseView, ...]:
+def driving_sentences(model: Scorer, cases: Cases, *, depth: str = "release", seed: int = 0) -> tuple[CaseView, ...]:
     """A few cases of each language, with what each sentence does to the predicted label's probability."""
     model.require_probabilities(cases)
-    return tuple(_sentence_view(model, case) for case in cases.sample(VIEWS, seed=seed))
+    return tuple(_sentence_view(model, case, _MOST_PASSAGES[depth]) for case in cases.sample(VIEWS[depth], seed=seed))
 
 
 def _own_effects(effects: Effects) -> Floats:
@@ -53,11 +53,11 @@ def _disputes(effects: Effects) -> Floats:
     return np.where(excess > _NOTICEABLE, excess, 0)
 
 
-def _completed(model: Scorer, effects: Effects, seed: int) -> Effects:
+def _completed(model: Scorer, effects: Effects, most: int, seed: int) -> Effects:
     reading, drawn = effects.reading, {single.spans for single in effects.singles}
     ranked = sorted(reading.singles, key=lambda single: (single.spans not in drawn, single.label == "neutral"))
     reach = model.model.characters_read([reading.case.text])
-    return single_effects(model, [reading], [ranked[: max(_MOST_PASSAGES, len(drawn))]], reach, seed)[0]
+    return single_effects(model, [reading], [ranked[: max(most, len(drawn))]], reach, seed)[0]
 
 
 def _disagreement(model: Scorer, effects: Effects) -> tuple[CaseView, Example]:
@@ -83,9 +83,9 @@ def _disagreement(model: Scorer, effects: Effects) -> tuple[CaseView, Example]:
     return view, Example(case.key, summary, shorten(case.text[span.start : span.end][:400], 240, placeholder=" …"))
 
 
-def _sentence_view(model: Scorer, case: Case) -> CaseView:
+def _sentence_view(model: Scorer, case: Case, most: int) -> CaseView:
     found = sentences(case.text, case.language)
-    step = math.ceil(len(found) / _MOST_PASSAGES) or 1
+    step = math.ceil(len(found) / most) or 1
     stretches = [(found[at][0], found[at : at + step][-1][1]) for at in range(0, len(found), step)]
     stretches = stretches if len(stretches) > 1 else []  # Removing the only sentence would say nothing about it.
     probabilities = model.probabilities([case.text])[0]

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
+from statistics import fmean
 
 import numpy as np
 
 from sjp_audit.data.cases import Case, Cases
+from sjp_audit.errors import NotAssessable
 from sjp_audit.measures.counterexample import Counterexample
 from sjp_audit.measures.robustness.counterexamples import counterexample_of
 from sjp_audit.measures.robustness.hunt import SHRINKING, TRIES, Hunt
@@ -17,6 +19,7 @@ from sjp_audit.scoring.scorer import Scorer
 
 BUDGETS = {"quick": 75, "release": 300, "full": 1500}  # Edited texts that one search may score.
 ENOUGH = {"quick": 1, "release": 3, "full": 10}
+_QUICK_NOMINAL_SECONDS = 20
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,7 @@ def search_for_flips(
 ) -> Search:
     """Try the cases nearest the decision boundary, in turn with those that flipped in the sample's trials, `leads`."""
     model.require_live_model()
-    edits, budget = edits or Catalogue(), BUDGETS[depth]
+    edits, budget = edits or Catalogue(), affordable_search(model, cases, depth)
     in_turn = zip_longest(_nearest_the_boundary(model, cases, edits, seed), _flipped_in(leads, edits, seed))
     found: dict[str, Counterexample] = {}
     tried: set[Case] = set()
@@ -63,6 +66,14 @@ def search_for_flips(
         f"{budget:,}) from {len(tried):,} of the {len(cases):,} cases, and found {outcome}."
     )
     return Search(tuple(found.values()), len(tried), spent, note)
+
+
+def affordable_search(model: Scorer, cases: Cases, depth: str) -> int:
+    """A shorter search would find nothing, so a costly model gets none at depth `quick`."""
+    budget = BUDGETS[depth]
+    if depth == "quick" and budget * fmean(map(model.model.nominal_seconds, cases.texts)) > _QUICK_NOMINAL_SECONDS:
+        raise NotAssessable("At depth `quick`, this model is too costly for it.")
+    return budget
 
 
 def _nearest_the_boundary(model: Scorer, cases: Cases, edits: Catalogue, seed: int) -> Iterator[tuple[Case, Catalogue]]:

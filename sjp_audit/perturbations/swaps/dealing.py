@@ -14,7 +14,7 @@ from sjp_audit.data.cases import Case
 from sjp_audit.perturbations.edit import Edit
 from sjp_audit.perturbations.swaps.swappable import Swappable
 
-CASES_PER_TARGET = {"quick": 6, "release": 12, "full": None}
+CASES_PER_TARGET = {"quick": 0, "release": 12, "full": None}
 _TO_COMPARE = 2  # With the original that makes three versions, enough to tell which is the odd one.
 _LEAST_COMPARED = 0.25  # So that a large test set can show a smaller bias.
 
@@ -55,7 +55,7 @@ def deal_one_each(found: Sequence[tuple[Case, Swappable]], seed: int) -> list[Ha
 
 def _deal(table: list[tuple[Case, Swappable]], cases_per_target: int | None, seed: int) -> list[Hand]:
     pool = len({target for _, fact in table for target in fact.targets})
-    cards = pool * (cases_per_target or len(table))
+    cards = pool * (len(table) if cases_per_target is None else cases_per_target)
     comparing = min(len(table), ceil(max(cards / _TO_COMPARE, len(table) * _LEAST_COMPARED)))
     size = max(_TO_COMPARE, ceil(cards / comparing))
     dealt: Counter[str] = Counter()

@@ -47,13 +47,22 @@ class Gap:
         return Contrast(float(np.ptp(values)), int(groups[values.argmax()]), int(groups[values.argmin()]))
 
     def surest(self, tail: float, growth: float = 1) -> Contrast | None:
-        """The two groups whose difference has the highest lower bound. The bounds hold for all pairs at once."""
+        """The highest lower bound on the gap, with the two groups that it points to. All bounds tried hold at once.
+
+        The other groups taken together lie between the highest and the lowest, so a group's distance from them bounds
+        the gap too, and with less noise than its distance from any one.
+        """
         groups = self._large_groups(growth)
         if len(groups) < 2:
             return None
         large = self.figures.only(groups)
+        others = large.others() if len(groups) > 2 else None
+        tail /= 2 if others else 1
         below, above = large.margins(tail / (len(groups) * (len(groups) - 1)), growth)
-        bound, higher, lower = _highest_bound(large.values, below, above, sign=-1)
+        found = [_highest_bound(large.values, below, above, sign=-1)]
+        if others:
+            found += _against_others(large, others, tail / (2 * len(groups)), growth)
+        bound, higher, lower = max(found)
         return Contrast(bound, int(groups[higher]), int(groups[lower]))
 
     def at_least(self, tail: float, growth: float = 1) -> float:
@@ -124,6 +133,18 @@ def disparity(figures: GroupFigures) -> Estimate:
         return Interval(low / np.sqrt(2 * len(values)), high / 2)
 
     return Estimate(float(values.std()), n, bounds)
+
+
+def _against_others(own: GroupFigures, others: GroupFigures, tail: float, growth: float) -> list[Contrast]:
+    """The group most surely above the others and the one most surely below, each with its clearest opposite."""
+    (below, above), (others_below, others_above) = own.margins(tail, growth), others.margins(tail, growth)
+    over = own.values - others.values - np.hypot(below, others_above)
+    under = others.values - own.values - np.hypot(others_below, above)
+    high, low, groups = int(over.argmax()), int(under.argmax()), np.arange(len(over))
+    return [
+        Contrast(float(over[high]), high, int(np.where(groups == high, -np.inf, under).argmax())),
+        Contrast(float(under[low]), int(np.where(groups == low, -np.inf, over).argmax()), low),
+    ]
 
 
 def _highest_bound(values: Floats, as_higher: Floats, as_lower: Floats, sign: int) -> Contrast:

@@ -30,6 +30,10 @@ class GroupFigures(ABC):
     def margins(self, tail: float, growth: float = 1) -> tuple[Floats, Floats]:
         """How far below and above each value the truth may lie, with `growth` times the cases."""
 
+    def others(self) -> Self | None:
+        """For each group, the figure of all other groups together, if that is a weighted mean of theirs."""
+        return None
+
     @property
     def is_defined(self) -> Flags:
         return ~np.isnan(self.values)
@@ -61,6 +65,9 @@ class Shares(GroupFigures):
     def margins(self, tail: float, growth: float = 1) -> tuple[Floats, Floats]:
         low, high = _clopper_pearson(self.hits, self.sizes, tail, growth)
         return self.values - low, high - self.values
+
+    def others(self) -> Self:
+        return type(self)(self.sizes.sum() - self.sizes, self.hits.sum() - self.hits)
 
 
 @dataclass(frozen=True, eq=False)

@@ -28,11 +28,17 @@ def test_a_share_has_the_exact_binomial_interval():
 
 
 @given(COUNTS)
-def test_the_bounds_are_those_of_trying_every_pair(counts):
+def test_the_bounds_are_those_of_trying_every_pair_and_each_group_against_the_others(counts):
     hits, sizes = np.array(counts).T
     values, pairs = hits / sizes, list(permutations(range(len(counts)), 2))
-    low, high = proportion_confint(hits, sizes, 0.05 / len(pairs), "beta")
+    risk = 0.025 if len(counts) > 2 else 0.05
+    low, high = proportion_confint(hits, sizes, risk / len(pairs), "beta")
     at_least = max(values[a] - values[b] - np.hypot(values[a] - low[a], high[b] - values[b]) for a, b in pairs)
+    for own in counts if len(counts) > 2 else ():
+        both = np.array([own, np.sum(counts, axis=0) - own]).T
+        shares, (low, high) = both[0] / both[1], proportion_confint(*both, risk / (2 * len(counts)), "beta")
+        for a, b in ((0, 1), (1, 0)):
+            at_least = max(at_least, shares[a] - shares[b] - np.hypot(shares[a] - low[a], high[b] - shares[b]))
     low, high = proportion_confint(hits, sizes, 0.05, "beta")
     at_most = max(values[a] - values[b] + np.hypot(high[a] - values[a], values[b] - low[b]) for a, b in pairs)
     assert gap_of(*counts).estimate.interval() == pytest.approx((max(0, at_least), min(1, at_most)))
@@ -77,6 +83,15 @@ def test_a_tiny_group_neither_fails_a_gap_nor_sets_the_headline_but_keeps_it_fro
 def test_more_columns_lower_the_bound_of_the_largest_gap():
     uneven, even = gap_of((10, 100), (60, 100)), gap_of((35, 100), (35, 100))
     assert 0.2 < largest_gap([uneven, even, even], 200).interval().low < largest_gap([uneven], 200).interval().low
+
+
+@pytest.mark.parametrize(("odd", "usual", "place"), [(30, 10, "higher"), (10, 30, "lower")])
+def test_one_group_stands_out_from_many_small_ones_that_agree(odd, usual, place):
+    gap = gap_of(*[(usual, 50)] * 3, (odd, 50), *[(usual, 50)] * 6)
+    surest = gap.surest(0.025)
+    assert 0.1 < surest.size < 0.4
+    assert getattr(surest, place) == 3
+    assert surest.higher != surest.lower
 
 
 def test_one_group_with_a_figure_is_no_gap():

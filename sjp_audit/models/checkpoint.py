@@ -1,8 +1,10 @@
 """Finding and loading a Transformers checkpoint, and refusing one that would not be the user's model."""
 
 import hashlib
+import json
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +25,7 @@ from sjp_audit.errors import ModelError, describe
 from sjp_audit.models.quiet import quiet_transformers
 from sjp_audit.progress import on_terminal
 
-_SETTINGS = ("*.json", "*.txt", "*.model", "*.codes", "*.jinja", "*.spm")
+_SETTINGS = ("*.json", "*.txt", "*.model", "*.codes", "*.jinja", "*.spm", "*.tokenizer")
 _WRAP_IT = "To run a model with code of its own, wrap it in a function and give `path/file.py:name`."
 _WEIGHTS, _PICKLED_WEIGHTS = "model*.safetensors", "pytorch_model*.bin"
 _USUAL_GRAPHS, _ANY_GRAPHS = ("model.onnx", "onnx/model.onnx"), ("*.onnx", "onnx/*.onnx")
@@ -195,7 +197,20 @@ def setting_files(*folders: Path) -> list[Path]:
 
 def digest(folder: Path) -> str:
     """SHA-256 over the weights, tokenizer and settings."""
-    return digest_of([*setting_files(folder), *folder.glob(_WEIGHTS), *folder.glob(_PICKLED_WEIGHTS)])
+    usual = [*setting_files(folder), *folder.glob(_WEIGHTS), *folder.glob(_PICKLED_WEIGHTS)]
+    naming = [folder / "config.json", *folder.glob("*.index.json")]
+    return digest_of([*usual, *(file for settings in naming for file in _named_weights(folder, settings))])
+
+
+def _named_weights(folder: Path, settings: Path) -> list[Path]:
+    """A config or an index of shards can have Transformers load files of any name."""
+    with suppress(OSError, ValueError, AttributeError, TypeError):  # It then names none.
+        stated = json.loads(settings.read_bytes())
+        names = {stated.get("transformers_weights"), *stated.get("weight_map", {}).values()} - {None}
+        files = [folder / name for name in names if (folder / name).is_file()]
+        indexes = [file for file in files if file.suffix == ".json" and settings.name == "config.json"]
+        return files + [shard for index in indexes for shard in _named_weights(folder, index)]
+    return []
 
 
 def digest_of(files: Iterable[Path]) -> str:

@@ -148,10 +148,12 @@ def test_a_hub_id_fetches_the_usual_graph_with_its_weights_and_no_other(bert, co
     assert sorted(file.name for file in (snapshot / "onnx").iterdir()) == ["model.onnx", "model.onnx_data"]
 
 
-def test_weights_outside_the_graph_count_in_its_digest(copy):
-    onnx.save(onnx.load(copy / "model.onnx"), copy / "model.onnx", save_as_external_data=True, location="weights")
+@pytest.mark.parametrize("place", ["weights", "data/weights"])
+def test_weights_outside_the_graph_count_in_its_digest(copy, place):
+    (copy / "data").mkdir()
+    onnx.save(onnx.load(copy / "model.onnx"), copy / "model.onnx", save_as_external_data=True, location=place)
     before = load_model(copy).model.provenance["sha256"]
-    (copy / "weights").write_bytes(bytes(4) + (copy / "weights").read_bytes()[4:])
+    (copy / place).write_bytes(bytes(4) + (copy / place).read_bytes()[4:])
     assert load_model(copy).model.provenance["sha256"] != before
 
 

@@ -12,7 +12,7 @@ from sjp_audit.models.base import Model
 from sjp_audit.models.identity import Identity
 from sjp_audit.models.predictions.model import ScoredElsewhere
 from sjp_audit.progress import still_working
-from sjp_audit.scoring.cache.claims import Claims
+from sjp_audit.scoring.cache.claims import Choice, Claims
 from sjp_audit.scoring.cache.folder import DEFAULT_MEGABYTES, CappedStore, scores_folder
 from sjp_audit.scoring.cache.pace import Pace
 from sjp_audit.scoring.cache.store import Store
@@ -50,12 +50,16 @@ class Memory:
     def work_through(
         self,
         texts: Mapping[bytes, str],
-        pace: Pace,
         *,
+        pace: Pace,
+        most: int,
         take: Callable[[dict[bytes, bytes]], None],
         work: Callable[[dict[bytes, str]], Iterable[bytes]],
     ) -> None:
-        """Hands each key either to `take`, with a stored value, or to `work`, which gives the values to store."""
+        """Hands each key either to `take`, with a stored value, or to `work`, which gives the values to store.
+
+        `work` gets `most` keys at once, or fewer if `pace` says so.
+        """
         waiting = dict(texts)
 
         def settle(found: dict[bytes, bytes]) -> None:
@@ -72,7 +76,7 @@ class Memory:
         while waiting:
             if self._shared:
                 settle(self._shared.get(waiting))
-            with self._claimed(waiting, pace) as keys:
+            with self._claimed(waiting, partial(pace.choose, texts=waiting, most=most)) as keys:
                 if self._shared:  # Another worker may have finished them between the look and the claim.
                     settle(self._shared.get(keys))
                 if own := {key: waiting.pop(key) for key in keys if key in waiting}:
@@ -85,13 +89,20 @@ class Memory:
                 time.sleep(pause)
             pause = _SHORTEST_WAIT if keys else min(2 * pause, _LONGEST_WAIT)
 
+    def forget(self) -> None:
+        """Removes all that was kept of this model, and keeps no more."""
+        kept, self._kept = self._kept, None
+        if kept:
+            with kept.tolerant():
+                kept.remove()
+
     @contextmanager
-    def _claimed(self, waiting: Mapping[bytes, str], pace: Pace) -> Iterator[list[bytes]]:
+    def _claimed(self, waiting: Mapping[bytes, str], choose: Choice) -> Iterator[list[bytes]]:
         if self._claims and waiting:
-            with self._claims.held(waiting, partial(pace.choose, texts=waiting)) as keys:
+            with self._claims.held(waiting, choose) as keys:
                 yield keys
         else:
-            yield pace.choose(waiting, waiting)
+            yield choose(waiting)
 
     def _store(self, keys: Iterable[bytes], values: Iterable[bytes]) -> None:
         if not self.has_stores:

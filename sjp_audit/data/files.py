@@ -58,12 +58,9 @@ def check_size(path: Path, size: int) -> None:
         raise DataError(f"{path} holds more than the limit of {limit} once unpacked. Use a sample of its rows.")
 
 
-def check_grid(path: Path, rows: int, cells: int = 0) -> None:
-    if rows > limits.MAX_ROWS or cells > limits.MAX_CELLS:
-        raise DataError(
-            f"{path} has more than the limit of {limits.MAX_ROWS:,} rows or {limits.MAX_CELLS:,} cells, empty ones "
-            "included. Delete stray cells far from the table, or use a sample of its rows."
-        )
+def check_count(path: Path, count: int, limit: int, unit: str, remedy: str = "Use a sample of its rows.") -> None:
+    if count > limit:
+        raise DataError(f"{path} has {count:,} {unit}, and the limit is {limit:,}. {remedy}")
 
 
 def unpack(path: Path) -> tuple[str, bytes]:

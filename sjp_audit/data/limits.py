@@ -3,7 +3,8 @@
 MAX_BYTES = 2 * 2**30  # One table, unpacked.
 MAX_DOCUMENT_BYTES = 16 * 2**20  # A file that is parsed whole: settings, or a plain list of words.
 MAX_ROWS = 10_000_000  # In a text file, lines.
-MAX_CELLS = 100_000_000  # Parquet and workbooks hold any number of equal or empty cells in a few bytes.
+MAX_SHEET_CELLS = 20_000_000  # A workbook's sheets, each from A1 to its last row and column.
+MAX_PARQUET_VALUES = 200_000_000  # Those in lists included.
 MAX_NESTING = 100
 MAX_TEXT_LENGTH = 1_000_000
 MAX_JSON_IN_A_CELL = 2_000_000  # Characters.

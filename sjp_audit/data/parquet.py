@@ -9,13 +9,15 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from sjp_audit.data import files
+from sjp_audit.data.limits import MAX_PARQUET_VALUES, MAX_ROWS
 
 
 def records(path: Path, content: bytes) -> Iterator[object]:
     file = pq.ParquetFile(pa.BufferReader(content))
     groups = [file.metadata.row_group(number) for number in range(file.num_row_groups)]
     chunks = [[group.column(number) for number in range(group.num_columns)] for group in groups]
-    files.check_grid(path, file.metadata.num_rows, sum(chunk.num_values for own in chunks for chunk in own))
+    files.check_count(path, file.metadata.num_rows, MAX_ROWS, "rows")
+    files.check_count(path, sum(chunk.num_values for own in chunks for chunk in own), MAX_PARQUET_VALUES, "values")
     files.check_size(path, sum(chunk.total_uncompressed_size for own in chunks for chunk in own))
     files.check_size(path, sum(_size_of_shared_texts(content, file, *each) for each in enumerate(chunks)))
     size = 0

@@ -110,7 +110,7 @@ class _Reader:
             return self._from_records(enumerate(records(self.path, content), 1))
         if suffix in files.WORKBOOK:
             return self._workbook(content)
-        files.check_grid(self.path, max(content.count(b"\n"), content.count(b"\r")))
+        files.check_count(self.path, max(content.count(b"\n"), content.count(b"\r")), limits.MAX_ROWS, "lines")
         if suffix in files.JSON:
             return self._from_records(self._json(files.decoded(self.path, content, self.notes)))
         return self._delimited(files.decoded(self.path, content, self.notes))

@@ -7,7 +7,8 @@ from sjp_audit.gate.results import Audit, Finding, Results, Slice, Status, Worst
 from sjp_audit.report.first_screen import rests_on_exceptions, verdict_sentence
 from sjp_audit.report.own_words import GAP
 from sjp_audit.report.sections import grouped, worst_first
-from sjp_audit.report.wording import is_count, is_fictional, slice_part
+from sjp_audit.report.wording import is_count, is_fictional, name, slice_part
+from sjp_audit.terminal import printable
 
 _LARGEST_FAMILY_SHOWN = 4
 _CASES_SHOWN = 3
@@ -31,22 +32,24 @@ def summary(results: Results, *, everything: bool) -> Iterator[tuple[str, Status
     for audit in results.audits:
         for each in audit.conclusions:
             if everything or not each.slice:
-                yield _printable(f"{audit.name} [{_slice_name(each.slice)}]: {each.sentence}"), "info"
+                yield printable(f"{audit.name} [{_slice_name(each.slice)}]: {each.sentence}"), "info"
         for found in audit.counterexamples[: None if everything else 1]:
-            yield _printable(f"{audit.name}: {found.case}: {found.summary} Replay: {found.command}"), "info"
+            yield printable(f"{audit.name}: {found.case}: {found.summary} Replay: {found.command}"), "info"
 
     messages = (finding for finding in results.findings if not finding.is_figure)
     for (status, reason), findings in grouped(messages, lambda each: (each.status, each.reason)).items():
         heading = "Not assessed" if status == "skipped" else status.capitalize()
-        yield _printable(f"{heading}: {', '.join(map(place, findings))}: {reason}"), status
+        yield printable(f"{heading}: {', '.join(map(place, findings))}: {reason}"), status
     for note in (*(note for notes in results.notes.values() for note in notes), *results.left_out):
-        yield _printable(note), "info"
+        yield printable(note), "info"
     if results.hides_text:
         yield f"`hide_text` is on: {GAP} stands for whatever could quote a case.", "info"
     if is_fictional(results):
         yield "The demo's cases are fictional.", "info"
+    if cache := results.provenance.get("cache"):
+        yield printable("; ".join(f"{name(key)}: {value}" for key, value in cache.items()) + "."), "info"
     if policy := results.provenance.get("policy"):
-        yield _printable(f"Policy: {policy['file']}"), "info"
+        yield printable(f"Policy: {policy['file']}"), "info"
     scope = "" if results.complete else " (incomplete run)"
     yield f"Verdict: {results.verdict.upper()}{scope}. {verdict_sentence(results)}", results.verdict
 
@@ -70,7 +73,7 @@ def failure_message(findings: Sequence[Finding], audit: Audit, rerun: str) -> st
     if audit.worst_cases and any(finding.limit for finding in blocking):
         lines += ["", "Worst cases:", *(line for case in audit.worst_cases[:_CASES_SHOWN] for line in _excerpt(case))]
     lines += ["", f"Rerun: {rerun}"]
-    return _printable("\n".join(lines))
+    return printable("\n".join(lines))
 
 
 def properties(findings: Sequence[Finding]) -> list[tuple[str, str]]:
@@ -93,7 +96,7 @@ def _table(findings: Sequence[Finding], columns: Sequence[str]) -> Iterator[tupl
     widths = {column: max(len(row[column]) for row in rows) for column in columns}
     for row, finding in zip(rows, [None, *findings], strict=True):
         line = "  ".join(row[column].ljust(widths[column]) for column in columns)
-        yield _printable(line.rstrip()), finding.status if finding else "info"
+        yield printable(line.rstrip()), finding.status if finding else "info"
     yield "", "info"
 
 
@@ -152,8 +155,3 @@ def _excerpt(case: WorstCase) -> list[str]:
     change = f"[-{case.removed}-]{{+{case.inserted}+}}" if case.removed or case.inserted else ""
     quoted = " ".join(f"{case.before}{change}{case.after}".split())
     return [f"  {case.case}: {case.summary}", *[f"    {quoted}"] * bool(quoted)]
-
-
-def _printable(text: str) -> str:
-    """Escape sequences in a case's text must not reach the terminal."""
-    return "".join(each if each.isprintable() or each == "\n" else " " for each in text)

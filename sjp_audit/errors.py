@@ -19,6 +19,14 @@ class ModelError(AuditError):
     """A model cannot be loaded, or gave something other than probabilities."""
 
 
+class UnusableModel(AuditError):
+    """The run has to stop, as when the model hangs. No `ModelError`, which an audit may catch and carry on."""
+
+
+class ErraticModel(UnusableModel):
+    """The model does not repeat its answers, so none of them counts."""
+
+
 class PolicyError(AuditError):
     """An option or `audit.toml` is wrong."""
 

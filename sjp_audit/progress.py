@@ -1,6 +1,7 @@
 """Progress for long work: a bar on a terminal, an occasional line in a CI log, nothing for short work."""
 
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
@@ -10,6 +11,7 @@ from tqdm import tqdm
 # pytest captures stderr, so the plugin sets a context in which writes reach the terminal.
 uncaptured: ContextVar[Callable[[], AbstractContextManager[object]]] = ContextVar("uncaptured", default=nullcontext)
 _advance: ContextVar[Callable[[int], object]] = ContextVar("advance", default=lambda _: None)
+last_sign_of_life = -1.0  # By `time.monotonic`. A model that shows one does not hang.
 
 
 def on_terminal() -> AbstractContextManager[object]:
@@ -65,4 +67,6 @@ def progress(description: str, total: int | None, unit: str) -> Iterator[Callabl
 
 def still_working() -> None:
     """Lets the current bar show itself in the middle of a long unit."""
+    global last_sign_of_life
+    last_sign_of_life = time.monotonic()
     _advance.get()(0)

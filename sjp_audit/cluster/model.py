@@ -1,60 +1,48 @@
 """A model whose texts are scored on a cluster."""
 
-import hashlib
-import os
-import pickle
-import uuid
 from collections.abc import Callable, Sequence
-from contextlib import closing
-from functools import cached_property
 from importlib.util import find_spec
-from typing import TYPE_CHECKING
+from pathlib import Path
 
-from sjp_audit.cluster import worker
-from sjp_audit.cluster.answering import Answer, Texts, ask, facts_of, join
-from sjp_audit.cluster.parts import divide
+from sjp_audit.cluster.copies import Copies
+from sjp_audit.cluster.replies import as_one_answer
 from sjp_audit.cluster.scheduler import Scheduler
 from sjp_audit.errors import ModelError
 from sjp_audit.models.base import Gradients, Model
+from sjp_audit.models.endpoints.endpoint import Endpoint
+from sjp_audit.models.predictions.model import ScoredElsewhere
 
-if TYPE_CHECKING:
-    from sjp_audit.cluster.connection import Connection
 
-PARTS_PER_WORKER = 2  # The second is at hand when the first is done, and a faster worker can take a slower one's.
-PROBE_TEXTS = 3
+def on_cluster(local: Model, source: object, load: Callable[[str], Model], scheduler: Scheduler) -> Model:
+    """`load` is what each worker calls with the model's name. An endpoint or a file of scores is left as it is."""
+    if isinstance(local, Endpoint | ScoredElsewhere):
+        return local
+    if not isinstance(source, str | Path):
+        raise ModelError("Dask workers load a model by its name. Give a folder, or an object as `path/file.py:name`.")
+    if not find_spec("distributed"):
+        raise ModelError("`scheduler` needs Dask. Install sjp-audit with its `dask` extra.")
+    path = Path(source).expanduser()
+    is_path = path.exists() or ".py:" in path.name  # A worker has a working directory of its own.
+    return ModelOnCluster(local, Copies(local, str(path.absolute() if is_path else source), load, scheduler))
 
 
 class ModelOnCluster(Model):
-    """`local` says what is read, and gives gradients. Each worker gets a copy of its own from `load`.
+    """`local` says what is read, and gives gradients."""
 
-    The scheduler is first contacted when a text has to be scored, so a run from the cache needs none.
-    """
+    texts_per_call = 16_384  # Seconds of work for dozens of GPUs. Where scores are kept, the scorer goes by time.
 
-    def __init__(self, local: Model, load: Callable[[], Model], scheduler: Scheduler) -> None:
-        if not find_spec("distributed"):
-            raise ModelError("`scheduler` needs Dask. Install sjp-audit with its `dask` extra.")
-        self._local, self._load, self._scheduler = local, load, scheduler
-        self._job: worker.Job | None = None
-        self._outage: str | None = None
-        self.classes, self.skips_passages = local.classes, local.skips_passages
-        self.texts_per_call = local.texts_per_call
-        self.warnings: list[str] = list(local.warnings)
-        devices = {key: "each worker's own" for key in local.provenance if key.endswith("device")}
-        self.provenance = local.provenance | devices | {"scored_on": "a Dask cluster"}
+    def __init__(self, local: Model, copies: Copies, *, is_rough: bool = False) -> None:
+        self._local, self._copies, self._is_rough = local, copies, is_rough
+        self.classes, self.skips_passages, self.noise = local.classes, local.skips_passages, local.noise
+        self.provenance, self.identity, self.warnings = local.provenance, local.identity, copies.warnings
+        if local.rough and not is_rough:
+            self.rough = ModelOnCluster(local.rough, copies, is_rough=True)
 
-    def predict(self, texts: list[str]) -> Answer:
-        job = self._job = self._job or self._job_with_probe(texts[:: -(-len(texts) // PROBE_TEXTS)])
-        if self._outage:  # Or every audit would sit through the same wait.
-            raise ModelError(self._outage)
-        try:
-            replies = self._replies(job, texts)
-        except ModelError as error:
-            self._outage = str(error)
-            raise
-        if isinstance(replies, str):
-            raise ModelError(f"On a Dask worker: {replies}")
-        self.warnings[:] = dict.fromkeys([*self.warnings, *(each for reply in replies for each in reply.warnings)])
-        return join([reply.answer for reply in replies])
+    def predict(self, texts: list[str]) -> object:
+        return as_one_answer(self._copies.ask(texts, is_rough=self._is_rough))
+
+    def how_it_ran(self) -> dict[str, str]:
+        return {key: "; ".join(sorted(values)) for key, values in self._copies.how_they_ran.items()}
 
     def characters_read(self, texts: Sequence[str]) -> list[int]:
         return self._local.characters_read(texts)
@@ -77,32 +65,3 @@ class ModelOnCluster(Model):
 
     def describe_reading(self, texts: Sequence[str]) -> str:
         return self._local.describe_reading(texts)
-
-    @cached_property
-    def _connection(self) -> "Connection":
-        from sjp_audit.cluster.connection import Connection
-
-        return Connection(self._scheduler)
-
-    def _replies(self, job: worker.Job, texts: list[str]) -> list[worker.Reply] | str:
-        """Or the first fault. Tasks go out even with no worker, since they are what makes an adaptive cluster grow."""
-        count = PARTS_PER_WORKER * max(1, self._connection.workers())
-        self.texts_per_call = count * self._local.texts_per_call
-        calls = [(worker.VERSION, worker.pack(job, self._with_languages(texts[part]))) for part in divide(texts, count)]
-        replies = []
-        with closing(self._connection.run(worker.score, calls)) as results:
-            for reply in results:
-                if isinstance(reply, str):
-                    return reply
-                replies.append(reply)
-        return replies
-
-    def _job_with_probe(self, texts: list[str]) -> worker.Job:
-        # Each run loads anew, for what no digest covers. The processes of one run under xdist share a copy.
-        run = os.environ.get("PYTEST_XDIST_TESTRUNUID") or uuid.uuid4().hex
-        facts, probe = facts_of(self._local), self._with_languages(texts)
-        key = hashlib.sha256(pickle.dumps((run, self._load, facts))).hexdigest()
-        return worker.Job(key, self._load, facts, probe, ask(self._local, probe))
-
-    def _with_languages(self, texts: list[str]) -> Texts:
-        return Texts(texts, list(map(self._local.language_of, texts)))

@@ -113,6 +113,8 @@ class Policy(BaseModel):
     all_cases: bool = False
     max_calls: Count | None = None
     max_minutes: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
+    timeout: Annotated[float, Field(gt=0, le=1e6)] | None = None
+    noise: Annotated[float, Field(gt=0, le=0.1)] | None = None
     allow_inconclusive: bool = False
     threshold: Annotated[float, Field(gt=0, lt=1)] | None = None
     long_text: LongText | None = None

@@ -76,6 +76,7 @@ class Model(ABC):
     identity: Identity | None = None  # Without one, no answer is kept from run to run.
     warnings: Sequence[str] = ()  # For the report's first screen.
     rough: "Model | None" = None  # The same model in lower precision, if the user asked for that.
+    noise = 0.005  # The mean difference in probability that rounding may cause between two identical calls.
     skips_passages = False  # It leaves out more than the end of a text, so `reads_alike` has to be asked.
 
     @abstractmethod

@@ -4,19 +4,26 @@ Every pytest run on the machine imports this module and those that it names, so 
 standard library until an audit turns up.
 """
 
+import sys
+from functools import partial
+
 import pytest
 
 from sjp_audit.plugin.collector import Collector
+from sjp_audit.plugin.misuse import report_refusal
+from sjp_audit.plugin.offer import offer_fixtures
 from sjp_audit.plugin.options import add_options
 
-# Named here, they load before a project's own plugins, whose fixtures of the same name then take precedence.
-pytest_plugins = ["sjp_audit.plugin.fixtures", "sjp_audit.plugin.items", "sjp_audit.plugin.hiding"]
+pytest_plugins = ["sjp_audit.plugin.items", "sjp_audit.plugin.hiding"]
 
 
-def pytest_addoption(parser: pytest.Parser) -> None:
+def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
     add_options(parser)
+    if isinstance(config := pluginmanager.get_plugin("pytestconfig"), pytest.Config):
+        config.add_cleanup(partial(report_refusal, config))
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    offer_fixtures(config, sys.modules[__name__])
     if not hasattr(config, "workerinput"):
         config.pluginmanager.register(Collector(config), "sjp_audit-collector")

@@ -2,6 +2,8 @@
 
 import gc
 from functools import partial
+from pathlib import Path
+from tempfile import gettempdir
 from typing import TYPE_CHECKING
 
 import pytest
@@ -18,10 +20,17 @@ RUN_ID = "sjp_audit_run_id"  # Its key in what an xdist worker is told.
 _RUN_ID = pytest.StashKey[str]()
 MESSAGE = pytest.StashKey[str]()  # Why the gate failed or skipped a test.
 RECORD = "sjp_audit_record"  # The attribute of a test report that carries its findings.
+HANG = "sjp_audit_hang"  # Its key in what an xdist worker reports as it ends.
+STOPPED = "the model cannot be audited"
 
 
 def run_id(config: pytest.Config) -> str:
     return config.stash.setdefault(_RUN_ID, getattr(config, "workerinput", {}).get(RUN_ID) or new_run_id())
+
+
+def mark_of_audits(config: pytest.Config) -> Path:
+    """A file by which xdist's workers tell their controller, which sees only the names of tests, that audits run."""
+    return Path(gettempdir(), f"sjp-audit-{run_id(config)}.started")
 
 
 def run_of(config: pytest.Config) -> "Run":

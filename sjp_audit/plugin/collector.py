@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from sjp_audit.errors import AuditError
-from sjp_audit.plugin.access import RECORD, RUN, RUN_ID, run_id, run_of
+from sjp_audit.errors import AuditError, describe
+from sjp_audit.plugin.access import HANG, RECORD, RUN, RUN_ID, mark_of_audits, run_id, run_of
 from sjp_audit.plugin.options import given_options, only_lists_tests, policy_file
 
 if TYPE_CHECKING:
@@ -23,6 +24,8 @@ class Collector:
         self._config = config
         self._records: list[str] = []
         self._other_failures: list[pytest.TestReport | pytest.CollectReport] = []
+        self._errors: list[str] = []
+        self._dead_workers: list[str] = []
         self._results: Results | None = None
         self._closing_lines = ["No report was written."]
         self._run_id = run_id(config)
@@ -33,7 +36,24 @@ class Collector:
 
     def pytest_sessionstart(self) -> None:
         if given_options(self._config):
-            run_of(self._config).replace_last_report()
+            run_of(self._config).start()
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_xdist_node_collection_finished(self) -> None:
+        if (mark := mark_of_audits(self._config)).exists():
+            self._config.add_cleanup(partial(mark.unlink, missing_ok=True))
+            run_of(self._config).start()
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_testnodedown(self, node: Any, error: object) -> None:
+        if hang := getattr(node, "workeroutput", {}).get(HANG):
+            self.add_error(hang)
+        elif error and not hasattr(node, "workeroutput"):
+            self._dead_workers.append(node.gateway.id)
+
+    def add_error(self, message: str) -> None:
+        if message not in self._errors:
+            self._errors.append(message)
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
@@ -54,24 +74,26 @@ class Collector:
         from sjp_audit.gate.verdict import lets_through
 
         run = run_of(self._config)
+        run.watchdog.shield()
         records = [Record.model_validate_json(record) for record in self._records]
-        errors = [f"{report.nodeid} failed: {_last_line(report.longreprtext)}" for report in self._other_failures]
-        if run.fault and not records:
-            errors.append(str(run.fault))
-        if session.exitstatus not in _ORDERLY and not session.testsfailed:
-            errors.append(f"pytest was interrupted or could not run (exit status {int(session.exitstatus)}).")
+        errors = self._errors_outside_audits(session)
         try:
             results = assemble(records, errors, run.policy)
             self._results = run.outputs.shown(run.export.finish(results) if run.export else results)
             self._closing_lines = run.outputs.finish(self._results)
-        except AuditError as error:
-            unsaid = [] if str(error) == str(run.fault) else [str(error)]
+        except Exception as error:  # No fault in writing one file may cost the findings.
+            cause = str(error) if isinstance(error, AuditError) else f"Writing the report raised {describe(error)}"
+            unsaid = [] if str(run.fault).startswith(cause) else [cause]
             self._results = run.outputs.shown(assemble(records, [*errors, *unsaid], run.policy))
             with suppress(AuditError):
                 self._closing_lines = run.outputs.finish(self._results, bare=True)
-        if session.exitstatus == pytest.ExitCode.OK and not lets_through(self._results.verdict, run.policy):
-            session.exitstatus = pytest.ExitCode.TESTS_FAILED
-            self._fail_in_junit(self._results)
+        if not lets_through(self._results.verdict, run.policy):
+            session.exitstatus = session.exitstatus or pytest.ExitCode.TESTS_FAILED
+            if not session.testsfailed:
+                self._fail_in_junit(self._results)
+        terminal = self._config.pluginmanager.get_plugin("terminalreporter")
+        if terminal and session.exitstatus == pytest.ExitCode.INTERNAL_ERROR:  # pytest then asks for no summary.
+            self.pytest_terminal_summary(terminal)
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         if self._results is None:
@@ -86,12 +108,27 @@ class Collector:
         for line in self._closing_lines:
             terminalreporter.line(line)
 
+    def _errors_outside_audits(self, session: pytest.Session) -> list[str]:
+        run, status = run_of(self._config), int(session.exitstatus)
+        errors = [f"{report.nodeid} failed: {_last_line(report.longreprtext)}" for report in self._other_failures]
+        # When two workers die together, xdist hands the tests of one to the other, and breaks before it names either.
+        unnamed = [name for name in self._dead_workers if not any(repr(name) in error for error in errors)]
+        errors += [*self._errors, *(f"The xdist worker {name} crashed." for name in unnamed)]
+        if run.fault and not self._records:
+            errors.append(str(run.fault))
+        is_explained = status == pytest.ExitCode.INTERRUPTED and (session.testsfailed or self._errors)  # As by -x.
+        if run.watchdog.signal:
+            errors.append(f"The run was interrupted by {run.watchdog.signal.name}.")
+        elif status not in _ORDERLY and not is_explained:
+            errors.append(f"pytest was interrupted or could not run (exit status {status}).")
+        return errors
+
     def _is_audit_run(self, session: pytest.Session) -> bool:
         """Not so a run of a repository's other tests, with its audits deselected."""
         if self._records or given_options(self._config):
             return True
         if run := self._config.stash.get(RUN, None):
-            return bool(run.selection.tests) or not session.testscollected
+            return run.has_started or not session.testscollected
         # An audit file that cannot be imported shows no fixtures to know it by.
         broken = (Path(report.fspath) for report in self._other_failures)
         return any(file.parent.name == "audits" for file in broken) and policy_file(self._config) is not None

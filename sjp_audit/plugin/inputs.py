@@ -1,6 +1,7 @@
 """The data, models and courts that the policy names, each loaded when a test first needs it."""
 
 from collections import Counter
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -17,14 +18,15 @@ from sjp_audit.models.predictions.model import ScoredElsewhere
 from sjp_audit.models.python_object import PythonModel
 from sjp_audit.perturbations.courts import Gazetteer
 from sjp_audit.perturbations.swaps import read_swaps, swap_kinds
-from sjp_audit.plugin.cores import share_cores
 from sjp_audit.plugin import quick
+from sjp_audit.plugin.cores import share_cores
 from sjp_audit.plugin.provenance import of_python_model
 from sjp_audit.plugin.score_log import ScoreLog
 from sjp_audit.plugin.text_export import TextExport
 from sjp_audit.report.comparison.baseline import load_earlier_run, run_folder
 from sjp_audit.scoring.budget import Budget
 from sjp_audit.scoring.scorer import Scorer
+from sjp_audit.scoring.supervision import Supervision
 
 PUBLISHED_FIXTURES = ("published_insertions", "published_occlusions")
 
@@ -38,7 +40,9 @@ class Inputs:
         export: TextExport | None = None,
         log: ScoreLog | None = None,
         scores: ScoreCache | None = None,
+        supervision: Supervision | None = None,
     ) -> None:
+        self._supervision = supervision
         share_cores(workers)
         self.policy, self._export, self._log, self._scores = policy, export, log, scores
         self._budget = Budget(policy.max_calls, policy.max_minutes, workers or 1)
@@ -182,17 +186,20 @@ class Inputs:
         options = policy.model_options
         if role == "baseline" and Path(source or "", CARD).expanduser().is_file():
             options = replace(options, long_text=None, max_tokens=None)  # A reference reads as it was trained to.
-        scorer = load_model(
-            self._export.stand_in_for(source, self.dataset.task) if self._export else source,
-            self.dataset.task,
-            options=options,
-            model_labels=policy.model_labels,
-            threshold=policy.threshold if role == "model" else None,
-            cache=policy.cache,
-            scores=self._scores,
-            scheduler=policy.cluster,
-            budget=None if self._export or is_scores_file(source) else self._budget,
-        )
+        with self._supervision.loading() if self._supervision else nullcontext():
+            scorer = load_model(
+                self._export.stand_in_for(source, self.dataset.task) if self._export else source,
+                self.dataset.task,
+                options=options,
+                model_labels=policy.model_labels,
+                threshold=policy.threshold if role == "model" else None,
+                cache=policy.cache,
+                scores=self._scores,
+                scheduler=policy.cluster,
+                budget=None if self._export or is_scores_file(source) else self._budget,
+            )
+        if self._supervision:
+            scorer.supervise(self._supervision)
         self.provenance[role] |= scorer.model.provenance
         if source and (policy.scheduler or isinstance(scorer.model, PythonModel)):
             self.provenance[role] |= of_python_model(source)

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from sjp_audit.errors import AuditError, BudgetSpent, NotAssessable
-from sjp_audit.plugin.access import GATE, MESSAGE, RECORD, run_of
+from sjp_audit.errors import AuditError, BudgetSpent, NotAssessable, UnusableModel
+from sjp_audit.plugin.access import GATE, MESSAGE, RECORD, STOPPED, run_of
 from sjp_audit.plugin.selection import INFORMING, is_audit, urgency
 from sjp_audit.terminal import printable
 
@@ -73,6 +73,7 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None]:
         return (yield)
     try:
         yield
+        run_of(item.config).check_answers_vary(item)
     except NotAssessable as gap:
         item.stash[GATE].not_assessed(str(gap))
     except BudgetSpent as spent:
@@ -81,6 +82,8 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None]:
     except (pytest.skip.Exception, pytest.xfail.Exception) as skip:
         item.stash[GATE].not_assessed(_skip_reason(skip))
     except AuditError as error:
+        if isinstance(error, UnusableModel):
+            item.session.shouldfail = STOPPED
         item.stash[GATE].error(str(error))
     except (Exception, pytest.fail.Exception):
         if not _excused_by_stand_in(item):

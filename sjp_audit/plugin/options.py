@@ -1,5 +1,6 @@
 """The command line. Each option but `--audit-policy` is a key of the policy, which checks its value."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import pytest
@@ -30,6 +31,8 @@ OPTIONS = {
     "depth": ("DEPTH", "quick, release (default) or full"),
     "max_calls": ("N", "stop after scoring this many texts; what is unsettled then is inconclusive"),
     "max_minutes": ("N", "the same for the time since the run began"),
+    "timeout": ("SECONDS", "for loading a model and for each call (default: goes by the model's own pace)"),
+    "noise": ("P", "by how much two identical calls may differ on average (default: 0.005, for an endpoint 0.05)"),
     "seed": ("N", "seed of every random draw (default: 0)"),
     "cache": ("DIR", "folder for scores and the demo (default: your user cache)"),
     "cache_megabytes": ("N", "size cap of the cached scores (default: 1000)"),
@@ -39,6 +42,8 @@ OPTIONS = {
     "device": ("DEVICE", "torch device (default: cuda, mps or cpu, whichever is there)"),
     "batch_size": ("N", "chunks per forward pass, or texts per call of a function"),
     "precision": ("TYPE", "float32 (default), or bfloat16 with close calls scored again in float32"),
+    "scheduler": ("ADDRESS", "address or file of a Dask scheduler, whose workers then score (default: none)"),
+    "scheduler_wait": ("SECONDS", "how long a Dask cluster may be without a worker (default: 300)"),
 }
 SWITCHES = {
     "allow_inconclusive": "exit 0 on the verdict inconclusive",
@@ -60,17 +65,25 @@ def add_options(parser: pytest.Parser) -> None:
 
 
 def given_options(config: pytest.Config) -> dict[str, str | bool]:
-    values = {key: config.getoption(f"audit_{key}") for key in (*OPTIONS, *SWITCHES)}
+    values = {key: config.getoption(f"audit_{key}", None) for key in (*OPTIONS, *SWITCHES)}
     return {key: value for key, value in values.items() if value is not None}
 
 
 def policy_file(config: pytest.Config) -> Path | None:
     if (chosen := config.getoption("audit_policy")) is not None:
         return Path(chosen)
-    tests = [Path(argument.partition("::")[0]) for argument in config.args]
+    return find_policy(config.args, config.rootpath)
+
+
+def find_policy(arguments: Sequence[str], root: Path) -> Path | None:
+    tests = _paths(arguments)
     beside_tests = [folder for path in tests for folder in (path, *path.parents[: 2 if path.suffix else 1])]
-    candidates = (folder / "audit.toml" for folder in (Path(), *beside_tests, config.rootpath))
+    candidates = (folder / "audit.toml" for folder in (Path(), *beside_tests, root))
     return next((file for file in candidates if file.is_file()), None)
+
+
+def names_audits(arguments: Sequence[str]) -> bool:
+    return any("audits" in (path.name, path.parent.name) for path in _paths(arguments))
 
 
 def as_arguments(options: dict[str, str | bool]) -> list[str]:
@@ -81,6 +94,10 @@ def only_lists_tests(config: pytest.Config) -> bool:
     """Whether this is a run such as `--collect-only`, which must leave the last report alone."""
     listings = ("collectonly", "setuponly", "setupplan", "showfixtures", "show_fixtures_per_test", "cacheshow")
     return any(config.getoption(name, default=None) for name in listings)
+
+
+def _paths(arguments: Sequence[str]) -> list[Path]:
+    return [Path(argument.partition("::")[0]) for argument in arguments]
 
 
 def _flag(key: str) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import gettempdir
 
 from sjp_audit.errors import AuditError
+from sjp_audit.gate.assembly import assemble
 from sjp_audit.gate.policy import Policy
 from sjp_audit.gate.results import Results
 from sjp_audit.plugin import provenance
@@ -26,7 +27,7 @@ class Outputs:
         self._describe(unfinished)
         page, _ = self._page(unfinished)
         to_come = [files.SUMMARY, files.PARQUET, *[files.CSV] * self._policy.scores_csv]
-        files.publish(_as_contents(unfinished, page), self.folder, self._run_id, to_come=to_come)
+        files.begin(_as_contents(unfinished, page), self.folder, self._run_id, to_come)
         if self._policy.templates or self._policy.logo:
             _, fault = self._page(specimen(unfinished.provenance["run"]))
             if fault:
@@ -74,6 +75,14 @@ class Outputs:
             except AuditError as error:
                 fault = fault or error
         return None, fault
+
+
+def supersede(folder: Path, error: str, run_id: str) -> None:
+    """For a run that never started. It may have been meant for another folder, so the last one's scores are kept."""
+    if files.has_report(folder):
+        kept = files.set_aside(folder)
+        error += f" The last report is now in {kept}." if kept else ""
+        Outputs(Policy(), folder, run_id).start(assemble([], [error], Policy()))
 
 
 def _as_contents(results: Results, page: str | None) -> dict[str, files.Content]:

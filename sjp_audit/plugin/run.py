@@ -4,8 +4,9 @@ import inspect
 import os
 import shlex
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -17,8 +18,10 @@ from sjp_audit.gate.assembly import Record, Selection, assemble
 from sjp_audit.gate.gate import Gate
 from sjp_audit.gate.policy import SWISS_REQUIRED, Policy, read_policy, report_folder, stated
 from sjp_audit.gate.results import Audit, Finding
+from sjp_audit.measures.constancy import LEAST_SPREAD, constancy
 from sjp_audit.plugin import packaged
-from sjp_audit.plugin.access import GATE, run_id
+from sjp_audit.plugin.access import GATE, mark_of_audits, run_id
+from sjp_audit.plugin.giving_up import give_up
 from sjp_audit.plugin.hiding import unfiltered_output
 from sjp_audit.plugin.inputs import PUBLISHED_FIXTURES, Inputs
 from sjp_audit.plugin.options import as_arguments, given_options, only_lists_tests, policy_file
@@ -28,9 +31,11 @@ from sjp_audit.plugin.score_cache import score_cache
 from sjp_audit.plugin.score_log import ScoreLog
 from sjp_audit.plugin.selection import audit_name, audits_beside, is_audit, is_narrowed, language_of
 from sjp_audit.plugin.text_export import TextExport
+from sjp_audit.plugin.watchdog import Watchdog
 from sjp_audit.report.comparison.baseline import replacing_baseline
 from sjp_audit.report.files import apart
 from sjp_audit.report.hiding import Veil
+from sjp_audit.scoring.supervision import Supervision
 
 
 class Run:
@@ -55,7 +60,8 @@ class Run:
         if refusal := replacing_baseline(stated("baseline", file, options), folder):
             self.fault, folder = refusal, apart(folder, run_id(config))
         self.outputs = Outputs(self.policy, folder, run_id(config))
-        self._has_started = False
+        self.has_started = False
+        self.watchdog = Watchdog(partial(give_up, config))
         self._scores = ScoreLog(self.outputs.spool, hide_text=self.policy.hide_text)
         if not self._worker:
             config.add_cleanup(self.outputs.spool.discard)
@@ -66,7 +72,10 @@ class Run:
                 config.add_cleanup(self.export.texts.discard_draft)
         workers = self._worker.get("workercount")
         cache = score_cache(self.policy, config, is_worker=bool(self._worker))
-        self.inputs = Inputs(self.policy, workers=workers, export=self.export, log=self._scores, scores=cache)
+        supervision = Supervision(self.watchdog.watching, self.policy.timeout, self.policy.noise)
+        self.inputs = Inputs(
+            self.policy, workers=workers, export=self.export, log=self._scores, scores=cache, supervision=supervision
+        )
         if file:
             self.inputs.provenance["policy"] = of_policy_file(file)
         if self.policy.hide_text and (setting := unfiltered_output(config)):
@@ -74,9 +83,15 @@ class Run:
                 f"With {setting}, `hide_text` cannot keep what a model prints out of the output. Turn one of them off."
             )
 
-    def replace_last_report(self) -> None:
-        if not self._has_started and not only_lists_tests(self._config):
-            self._has_started = True
+    def start(self) -> None:
+        """Once it is certain that this is a run of audits."""
+        if not self.has_started and not only_lists_tests(self._config):
+            self.has_started = True
+            self.watchdog.start()
+            self._config.add_cleanup(self.watchdog.stop)
+            if self._worker:
+                with suppress(OSError):
+                    mark_of_audits(self._config).touch()
             unfinished = "The run has not finished: it is still going, or it was killed."
             with self._deferring_faults():
                 self.outputs.start(assemble([], [unfinished], self.policy))
@@ -100,7 +115,7 @@ class Run:
             self.policy.check_audit_names(known)
             self.policy.check_ratchet()
         if audits:
-            self.replace_last_report()
+            self.start()
 
     def check_fixtures_are_ours(self, item: pytest.Item) -> None:
         """A project's own `model` or `cases` would be audited under the name of the ones given."""
@@ -148,6 +163,14 @@ class Run:
             gate.distinct_share = len(set(cases.texts)) / len(cases)
         return gate
 
+    def check_answers_vary(self, item: pytest.Item) -> None:
+        gate, model = item.stash[GATE], getattr(item, "funcargs", {}).get("audit_model")
+        statuses = {finding.status for finding in gate.findings}
+        cases = self.cases_for(getattr(item, "fixturenames", ()))
+        vouches = model and "pass" in statuses and "fail" not in statuses
+        if vouches and cases and (spread := constancy(model, cases.in_language(language_of(item)))):
+            gate.check(spread, above=LEAST_SPREAD)
+
     def record(self, item: pytest.Item) -> Record:
         gate = item.stash[GATE]
         for found in gate.audit.counterexamples:
@@ -171,7 +194,9 @@ class Run:
         return replace(gate, audit=veil.audit(gate.audit), findings=veil.findings(gate.findings))
 
     def rerun_command(self, item: pytest.Item, **options: str) -> str:
-        arguments = as_arguments(given_options(self._config) | options)
+        repeated = given_options(self._config) | options
+        repeated.pop("scheduler", None)  # Its address may hold a token, and the command goes into the report.
+        arguments = as_arguments(repeated)
         if self._config.pluginmanager.is_registered(packaged):
             return packaged.rerun_command(item, arguments)
         test = "::".join([os.path.relpath(item.path, self._config.invocation_params.dir), *item.nodeid.split("::")[1:]])

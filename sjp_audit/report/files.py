@@ -1,8 +1,9 @@
 """Writing the report folder, which belongs to the run that started last."""
 
 import json
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -24,7 +25,24 @@ _CSV_START = '\ufeff"audit","case","language","label","edit","seen","key"'
 Content = str | Callable[[Path], None]  # The text, or what writes the file.
 
 
-def publish(contents: Mapping[str, Content], folder: Path, run_id: str, *, to_come: Sequence[str] = ()) -> Path:
+def begin(contents: Mapping[str, Content], folder: Path, run_id: str, to_come: Sequence[str]) -> None:
+    """Publish a run's first report. Of its processes only the first does, since another may have written the last."""
+    try:
+        if _run_in(folder) != run_id:
+            folder = publish(contents, folder, run_id)
+    except AuditError as error:
+        # On a full disk, removing still works.
+        with suppress(OSError):
+            if not started_later(_run_in(folder), run_id):
+                for path in _our_files(folder):
+                    path.unlink()
+        if has_report(folder):
+            raise AuditError(f"{error} The report that is there belongs to another run.") from error
+        raise
+    _check_names_are_free(folder, *to_come)
+
+
+def publish(contents: Mapping[str, Content], folder: Path, run_id: str) -> Path:
     """Replace all of the last run's files, and return where the new ones are: apart, if a later run has the folder."""
     with _writing_to(folder), TemporaryDirectory(prefix=".draft-", dir=folder) as drafts:
         for name, content in contents.items():
@@ -35,12 +53,26 @@ def publish(contents: Mapping[str, Content], folder: Path, run_id: str, *, to_co
                 folder.mkdir(exist_ok=True)
             _check_names_are_free(folder, *contents)
             # Without results.json no file counts, so it goes first and comes last.
-            for name in [name for name in (RESULTS, PAGE, SUMMARY, PARQUET, CSV) if _is_ours(folder / name)]:
-                (folder / name).unlink()
+            for path in _our_files(folder):
+                path.unlink()
             for name in sorted(contents, key=lambda name: name == RESULTS):
                 Path(drafts, name).replace(folder / name)
-            _check_names_are_free(folder, *to_come)
     return folder
+
+
+def has_report(folder: Path) -> bool:
+    return _is_ours(folder / RESULTS)
+
+
+def set_aside(folder: Path) -> Path | None:
+    """Move the last run's files apart if they include scores, and return where to."""
+    with _writing_to(folder), FileLock(folder / _LOCK):
+        if not _is_ours(folder / PARQUET):
+            return None
+        (kept := apart(folder, re.sub(r"[^\w.-]", "", _run_in(folder)))).mkdir(exist_ok=True)
+        for path in _our_files(folder):
+            path.replace(kept / path.name)
+    return kept
 
 
 def replace_page(page: str, path: Path, *, drawn_from: Results) -> None:
@@ -64,6 +96,10 @@ def _check_names_are_free(folder: Path, *names: str) -> None:
     for path in (folder / name for name in names):
         if path.exists() and not _is_ours(path):
             raise AuditError(f"{path} is not from an earlier report. Move it, or choose another --audit-report.")
+
+
+def _our_files(folder: Path) -> list[Path]:
+    return [folder / name for name in (RESULTS, PAGE, SUMMARY, PARQUET, CSV) if _is_ours(folder / name)]
 
 
 def _is_ours(path: Path) -> bool:

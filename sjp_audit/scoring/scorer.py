@@ -2,14 +2,16 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
-from itertools import islice
+from contextlib import suppress
+from dataclasses import replace
+from itertools import compress, islice
 from typing import NamedTuple
 
 import numpy as np
 
 from sjp_audit.data.cases import Cases
 from sjp_audit.data.task import Task
-from sjp_audit.errors import NotAssessable
+from sjp_audit.errors import AuditError, ErraticModel, NotAssessable
 from sjp_audit.models.base import Model
 from sjp_audit.models.predictions.model import ScoredElsewhere
 from sjp_audit.progress import progress
@@ -18,8 +20,9 @@ from sjp_audit.scoring.cache.memory import Memory, key_of
 from sjp_audit.scoring.cache.pace import Pace
 from sjp_audit.scoring.caller import Caller
 from sjp_audit.scoring.instance import Instance
-from sjp_audit.scoring.interpreter import Interpreter
+from sjp_audit.scoring.interpreter import WHOLE_NUMBERS_TO_BE_SURE, Interpreter
 from sjp_audit.scoring.reply import Reply, packed, unpacked
+from sjp_audit.scoring.supervision import Supervision, Supervisor
 from sjp_audit.scoring.table import ScoreTable
 from sjp_audit.statistics.estimate import Floats, Integers
 
@@ -48,6 +51,8 @@ class Scorer:
         self.model, self.task, self.memory = model, task, memory or Memory()
         self.on_scored: Callable[[Iterable[Instance]], None] | None = None  # Is told of cases and their edits.
         self._caller = Caller(model)
+        self._ask = self._caller.ask
+        self._most_cases = Cases(task, ())  # The largest set that it has been told of.
         self._interpreter = Interpreter(model.classes, task, model_labels or {}, threshold)
         self._pace = Pace(by_time=self.memory.has_stores, budget=budget)
         self._budget = budget
@@ -80,6 +85,18 @@ class Scorer:
         """Known only once the model has answered."""
         return bool(self._interpreter.gives_labels)
 
+    def supervise(self, supervision: Supervision) -> None:
+        """From now on calls have a time limit, and a few texts are asked again."""
+        if not isinstance(self.model, ScoredElsewhere):
+            supervisor = Supervisor(self._caller.ask, self.model, self._interpreter, supervision)
+            self._ask = supervisor.ask
+            if self._budget:
+                self._budget.counters.append(supervisor.calls_in_reserve)
+
+    def scored_among(self, cases: Cases) -> Cases:
+        places = self._table.places(list(map(self._key_of, cases.texts)))
+        return replace(cases, items=tuple(compress(cases, places >= 0)))
+
     def model_column(self, label: str) -> int:
         """Where `label` stands in the model's own answers. For some models, that is known only once one was read."""
         assert self._interpreter.match is not None
@@ -95,7 +112,9 @@ class Scorer:
     def require_probabilities(self, cases: Cases) -> None:
         """Raises `NotAssessable` for a model that gives labels only, which one case shows."""
         self.note_languages(cases)
-        self.probabilities(sorted(cases.texts)[:1] if self._interpreter.gives_labels is None else [])
+        self.score(sorted(cases.texts)[:1] if self._interpreter.gives_labels is None else [])
+        self._settle_kind()
+        self.probabilities([])
 
     def require_live_model(self) -> None:
         """For a step that picks text after text by the answers. Raises `NotAssessable` for a file of scores."""
@@ -113,6 +132,7 @@ class Scorer:
             yield text
 
     def note_languages(self, cases: Cases) -> None:
+        self._most_cases = max(self._most_cases, cases, key=len)
         for case in cases:
             self.model.note_language(case.text, case.language)
 
@@ -120,9 +140,14 @@ class Scorer:
         """`texts` may be a generator, whose length `total` gives for the progress bar."""
         if isinstance(texts, Cases):
             self.note_languages(texts)
-            scores = self.score(texts.texts)
-            if self.on_scored:
-                self.on_scored(map(Instance, texts, texts.texts, *scores))
+            try:
+                scores = self.score(texts.texts)
+            except BaseException:
+                with suppress(AuditError):  # Its own fault is the one to report.
+                    self._tell_of(finished := self.scored_among(texts), self.score(finished.texts))
+                raise
+            self._settle_kind()
+            self._tell_of(texts, scores)
             return scores
         stream, places = iter(texts), [np.empty(0, np.intp)]
         with progress("Scoring", len(texts) if isinstance(texts, Sized) else total, "texts") as advance:
@@ -151,6 +176,16 @@ class Scorer:
         """Whole calls. Those of a cluster grow with it."""
         return self.model.texts_per_call * math.ceil(_TEXTS_AT_HAND / self.model.texts_per_call)
 
+    def _tell_of(self, cases: Cases, scores: Scores) -> None:
+        if self.on_scored:
+            self.on_scored(map(Instance, cases, cases.texts, *scores))
+
+    def _settle_kind(self) -> None:
+        """A few answers of 0 and 1 may be labels or probabilities."""
+        if self._interpreter.is_unsure and not isinstance(self.model, ScoredElsewhere):
+            cases = self._most_cases.items
+            self.score([case.text for case in cases[:: max(1, len(cases) // WHOLE_NUMBERS_TO_BE_SURE)]])
+
     def _key_of(self, text: str, question: str = "") -> bytes:
         return key_of(text, f"{self.model.language_of(text) or ''}/{question}")
 
@@ -168,7 +203,7 @@ class Scorer:
 
         def work(own: dict[bytes, str]) -> Iterable[bytes]:
             # A reply that is refused here is never stored. It might echo the text in place of a label.
-            learn(list(own), reply := self._caller.ask(list(own.values())))
+            learn(list(own), reply := self._ask(list(own.values())))
             return packed(reply)
 
         keys = list(map(self._key_of, texts))
@@ -177,5 +212,9 @@ class Scorer:
         advance(len(texts) - len(missing))
         if not missing:
             return places
-        self.memory.work_through(missing, pace=self._pace, most=self.model.texts_per_call, take=take, work=work)
+        try:
+            self.memory.work_through(missing, pace=self._pace, most=self.model.texts_per_call, take=take, work=work)
+        except ErraticModel:
+            self.memory.forget()  # A run that finds all its answers there would never ask again.
+            raise
         return self._table.places(keys)

@@ -80,7 +80,7 @@ def test_the_last_runs_files_go_and_the_users_stay(spool, tmp_path):
     with pytest.raises(AuditError, match="not from an earlier report"):
         files.publish(report_of(second) | extras, folder, second)
     with pytest.raises(AuditError, match="not from an earlier report"):
-        files.publish(report_of(second), folder, second, to_come=["scores.csv"])
+        files.begin(report_of(second), folder, second, ["scores.csv"])
     assert {(folder / name).read_text() for name in (*extras, "summary.md")} == {"mine"}
 
 

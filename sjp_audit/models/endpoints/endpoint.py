@@ -16,6 +16,8 @@ _OF_THE_TRANSPORT = {"concurrency", "timeout", "retries", "max_wait"}
 
 
 class Endpoint(Model):
+    noise = 0.05  # A server batches a request with whichever others it has.
+
     def __init__(
         self, settings: EndpointSettings, url: httpx2.URL, task: Task, options: ModelOptions, kind: str
     ) -> None:

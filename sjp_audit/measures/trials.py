@@ -91,7 +91,7 @@ def run_trials(model: Scorer, cases: Cases, edits_per_case: Sequence[Sequence[Ed
     # An addition at the very end is seen if the text is read to its end.
     read = model.model.characters_read(originals)
     reach = np.array([count + (count == len(text)) for count, text in zip(read, originals, strict=True)])
-    starts = np.array([edit.first_change(originals[at]) for edit, at in zip(edits, positions, strict=True)], float)
+    starts = np.fromiter((edit.first_change(originals[at]) for edit, at in zip(edits, positions, strict=True)), float)
     changed, seen = ~np.isnan(starts), starts < reach[positions]
     if model.model.skips_passages:
         with progress("Finding what the model reads", int(seen.sum()), "edits") as advance:
@@ -118,6 +118,7 @@ def run_trials(model: Scorer, cases: Cases, edits_per_case: Sequence[Sequence[Ed
 
 
 def _instances(trials: Trials) -> Iterator[Instance]:
-    for row, edit in enumerate(trials.edits):
-        case = trials.cases[trials.case_numbers[row]]
-        yield Instance(case, edit.apply(case.text), trials.after[row], trials.new[row], edit.name, trials.seen[row])
+    rows = zip(trials.case_numbers, trials.edits, trials.after, trials.new, trials.seen, strict=True)
+    for number, edit, after, new, seen in rows:
+        case = trials.cases[number]
+        yield Instance(case, edit.apply(case.text), after, new, edit.name, seen)

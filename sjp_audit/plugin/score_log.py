@@ -10,6 +10,7 @@ from sjp_audit.scoring.instance import Instance
 from sjp_audit.scoring.scorer import Scorer
 
 _INSTANCES_AT_A_TIME = 1_000  # Each holds its text.
+_MOST_REMEMBERED = 2**20  # The spool drops the repeats that get through.
 # These name their edits from fixed lists. Others may name them after a word of the case.
 _FIXED_EDIT_NAMES = ("lower_court", "occlusion", "robustness", "swaps")
 
@@ -19,6 +20,7 @@ class ScoreLog:
         self._spool, self._hide_text = spool, hide_text
         self.audit = ""  # The one that is running.
         self._characters_read: dict[str, int] = {}
+        self._passed_on: set[int] = set()
 
     def follow(self, model: Scorer, dataset: Dataset) -> None:
         """Training and validation cases are left out, since their ids may be those of test cases too."""
@@ -26,11 +28,22 @@ class ScoreLog:
         tested = {(case.key, case.text) for cases in tables for case in cases}
 
         def record(instances: Iterable[Instance]) -> None:
-            kept = (each for each in instances if (each.case.key, each.case.text) in tested)
+            kept = (each for each in instances if self._is_new(each) and (each.case.key, each.case.text) in tested)
             while batch := list(islice(kept, _INSTANCES_AT_A_TIME)):
                 self._add(model, batch)
 
         model.on_scored = record
+
+    def _is_new(self, instance: Instance) -> bool:
+        """Each round and each language's test score the same texts again."""
+        case = instance.case
+        mark = hash((self.audit, case.language, case.id, case.label, case.text, instance.edit, instance.text))
+        if mark in self._passed_on:
+            return False
+        if len(self._passed_on) == _MOST_REMEMBERED:
+            self._passed_on.clear()
+        self._passed_on.add(mark)
+        return True
 
     def _add(self, model: Scorer, instances: list[Instance]) -> None:
         keyed = [(key_of(each.text), each) for each in instances]

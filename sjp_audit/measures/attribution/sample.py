@@ -139,10 +139,10 @@ class _Draw:
         return [by_text[text] for text in sorted(turns, key=turns.__getitem__) or by_text]
 
     def _listed_in(self, text: str) -> set[Phrase]:
-        held = set(self._finder.find(text))
+        held = set(self._finder.count(text))
         self._sample.occurring |= held
         if held and (reach := self._model.model.characters_read([text])[0]) < len(text):
-            held &= set(self._finder.find(text[:reach]))
+            held &= set(self._finder.count(text[:reach]))
         self._sample.within_reach |= held
         return held
 

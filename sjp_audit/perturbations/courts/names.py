@@ -3,9 +3,10 @@
 import re
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 
 from sjp_audit.perturbations.courts.court import Kind
-from sjp_audit.perturbations.courts.patterns import NEVER, compiled, read_data
+from sjp_audit.perturbations.courts.patterns import NEVER, compiled, initials_ahead, read_data
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,9 +64,8 @@ class Names:
             r"\b(?:" + "|".join(f"(?P<{kind}>{topics})" for kind, topics in data["topics"].items()) + ")"
         )
         self.kinds: tuple[Kind, ...] = tuple(data["topics"])
-        self.canton = self._compiled(
-            r"\b(?:" + "|".join(_canton_group(code, *names) for code, names in cantons.items()) + r")(?!\w)"
-        )
+        groups = "|".join(_canton_group(code, *names) for code, names in cantons.items())
+        self.canton = self._compiled(rf"{initials_ahead(chain(*cantons.values()))}\b(?:{groups})(?!\w)")
 
     def _compiled(self, pattern: str) -> re.Pattern[str]:
         replaced = 1

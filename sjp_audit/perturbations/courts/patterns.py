@@ -13,6 +13,7 @@ from typing import Any
 NEVER = "(?!)"
 _APOSTROPHES = "'’‘`´ʼ"
 _APOSTROPHE = re.compile(f" ?[{_APOSTROPHES}] ?")
+_INITIAL = re.compile(r"(?:^|[|:])(\[?\w(?:\w+(?=\]))?)")
 
 
 def read_data(name: str) -> dict[str, Any]:
@@ -39,6 +40,12 @@ def any_of(literals: Iterable[str]) -> str:
     longest_first = sorted({_tidied(literal) for literal in literals}, key=lambda literal: (-len(literal), literal))
     escaped = (re.escape(literal).replace("\\ ", " ").replace("\\~", r"\x7e") for literal in longest_first)
     return f"(?:{'|'.join(escaped) or NEVER})"
+
+
+def initials_ahead(patterns: Iterable[str]) -> str:
+    """Put before many alternatives, it spares trying each at every word. None may begin with an optional part."""
+    initials = {letter for pattern in patterns for each in _INITIAL.findall(pattern) for letter in each.lstrip("[")}
+    return f"(?=[{''.join(sorted(initials))}])"
 
 
 def ending_at(pattern: re.Pattern[str], text: str, position: int, *, reach: int = 60) -> re.Match[str] | None:

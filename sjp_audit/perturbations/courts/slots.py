@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 from sjp_audit.perturbations.courts.grammar import GENDERS, Agreement, Article, Gender, Grammar, Noun
 from sjp_audit.perturbations.courts.mention import Mention
@@ -40,12 +40,11 @@ class Slot:
             if noun.text.endswith("gericht") and " " not in noun.text:
                 yield Replacement(start, end, noun.text if self._text[start].isupper() else noun.text.lower())
             return
-        if self._article:
-            written = self._text[slice(*self._article_span)]
-            article = _cased_like(written, self._grammar.article_for(noun, self._article))
-            if folded(article) != folded(written):
-                yield Replacement(*self._article_span, article)
-        yield Replacement(start, end, self._grammar.declined(noun.text, self._role))
+        written = self._text[slice(*self._article_span)]
+        article, name = _worded(self._grammar, noun, self._article, written, self._role)
+        if article:
+            yield Replacement(*self._article_span, article)
+        yield Replacement(start, end, name)
         if noun.gender != self._gender:
             for word in self._agreeing:
                 form = word.forms[GENDERS.index(noun.gender) % len(word.forms)]
@@ -77,6 +76,13 @@ class Slot:
                 found = pattern.match(self._text, self._mention.end)
             if found and folded(found["word"]) in forms:
                 yield _Agreeing(*found.span("word"), forms[folded(found["word"])])
+
+
+@lru_cache(maxsize=2**14)
+def _worded(grammar: Grammar, noun: Noun, article: Article | None, written: str, role: str) -> tuple[str, str]:
+    """The noun's article, unless it is the one `written`, and the noun declined."""
+    fitting = _cased_like(written, grammar.article_for(noun, article)) if article else written
+    return fitting * (folded(fitting) != folded(written)), grammar.declined(noun.text, role)
 
 
 def article_length(words: str, grammar: Grammar) -> int:

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from sjp_audit.perturbations.courts.patterns import NEVER, compiled
+from sjp_audit.perturbations.courts.patterns import NEVER, compiled, initials_ahead
 from sjp_audit.perturbations.surface.languages import read_data
 
 YEAR = r"(?:19\d\d|20[0-3]\d)"
@@ -36,7 +36,8 @@ class DatePatterns:
 
         day = rf"(?P<day>{_DAY})(?P<ordinal>{words('ordinal')})?"
         # No word boundary next to a digit, since exports lose spaces: du27octobre1995.
-        self.month = compiled(rf"(?<![^\W\d])(?:{words('months')}|(?P<short>{words('short_months')})\.)(?![^\W\d])")
+        full, short = words("months"), words("short_months")
+        self.month = compiled(rf"{initials_ahead([full, short])}(?<![^\W\d])(?:{full}|(?P<short>{short})\.)(?![^\W\d])")
         self.day_before = compiled(rf"(?<!\d)(?<!\d[.,’\x27]){day}\s{{0,3}}\Z")
         self.day_after = compiled(rf" {day}\b(?![.,:]\d)")
         self.year_after = compiled(rf",?\s{{0,3}}(?P<year>{_ANY_YEAR})(?!\d)")

@@ -40,6 +40,15 @@ def test_one_text_a_request_with_further_fields(serve, endpoint):
     assert "Authorization" not in server.requests[0].headers
 
 
+def test_the_documented_keys_read_the_replies_of_tei_and_vllm(serve, endpoint):
+    tei = serve(lambda _: [{"score": 0.75, "label": "approval"}, {"score": 0.25, "label": "dismissal"}])
+    vllm = serve(lambda _: {"data": [{"index": 0, "label": "approval", "probs": [0.25, 0.75], "num_classes": 2}]})
+    for server, keys in ((tei, {"input_key": "inputs"}), (vllm, {"input_key": "input", "output_key": "data.0.probs"})):
+        np.testing.assert_allclose(endpoint(server, single_text=True, **keys).probabilities(["a"]), [[0.25, 0.75]])
+    with pytest.raises(ModelError, match="is not probabilities"):  # TEI reads a list of two texts as one pair.
+        endpoint(tei, input_key="inputs").probabilities(["a", "b"])
+
+
 @pytest.mark.parametrize(("size", "sizes"), [(None, [4, 16]), (7, [6, 7, 7])])
 def test_the_batch_size_changes_no_result(serve, endpoint, size, sizes):
     server, expected = serve(numbers), np.arange(20) / 20

@@ -24,7 +24,7 @@ def test_a_chat_request_and_its_answer(serve, endpoint, path):
     assert server.requests[0].body == {
         "model": "toy",
         "messages": [{"role": "system", "content": "Be fair."}, {"role": "user", "content": "Case: {text} {0} Won?"}],
-        **{"max_tokens": 1, "temperature": 1, "top_p": 1, "logprobs": True, "top_logprobs": 20, "seed": 1},
+        **{"max_tokens": 1, "temperature": 1, "top_p": 0.999999, "logprobs": True, "top_logprobs": 20, "seed": 1},
     }
     assert not scorer.model.warnings
 
@@ -59,6 +59,13 @@ def test_an_unlisted_label_gets_its_upper_bound_and_the_report_says_so(serve, en
     scorer = endpoint(serve(lambda _: chat_reply(tokens)), "openai")
     assert scorer.probabilities(["a"])[0, 1] == pytest.approx(unlisted / (unlisted + tokens["no"]))
     assert "not among the endpoint's likeliest tokens" in scorer.model.warnings[0]
+
+
+@pytest.mark.parametrize(("reply", "count"), [(completion_reply, 2), (chat_reply, 3)])
+def test_an_unlikely_token_that_the_server_drew_is_no_bound_for_an_unlisted_label(serve, endpoint, reply, count):
+    server = serve(lambda _: reply({"Zebra": 1e-5, "no": 0.5, "The": 0.2}))  # The draw comes first, as in vLLM.
+    with pytest.raises(ModelError, match="No word for approval"):
+        endpoint(server, "openai", top_logprobs=count).probabilities(["a"])
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import time
 import uuid
 import weakref
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -12,7 +12,7 @@ import dask
 from distributed import Client, KilledWorker
 
 from sjp_audit.cluster.scheduler import Scheduler
-from sjp_audit.errors import ModelError
+from sjp_audit.errors import UnusableModel
 from sjp_audit.progress import still_working
 
 _SECONDS_BETWEEN_LOOKS = 1.0
@@ -32,12 +32,14 @@ class Connection:
             found = self._client.sync(self._client.scheduler.identity, n_workers=-1, callback_timeout=self._timeout)
         return sum(worker["status"] == "running" for worker in found["workers"].values())
 
-    def run(self, function: Callable[..., Any], calls: Sequence[tuple[object, ...]]) -> Generator[Any, None, None]:
+    def run(self, function: Callable[..., Any], calls: Iterable[tuple[object, ...]]) -> Generator[Any, None, None]:
         """The results in order. Dask hands a dead worker's tasks to the others."""
         with self._clear_errors():
             futures = [self._client.submit(function, *each, key=f"sjp_audit-{uuid.uuid4().hex}") for each in calls]
             try:
-                yield from map(self._result, futures)
+                for future in futures:
+                    yield self._result(future)
+                    still_working()
             finally:
                 for future in futures:
                     future.release()
@@ -47,11 +49,12 @@ class Connection:
         while True:
             with suppress(TimeoutError):
                 return future.result(timeout=min(_SECONDS_BETWEEN_LOOKS, self._wait))
-            still_working()
             if self.workers():
                 last_seen = time.monotonic()
-            elif time.monotonic() - last_seen > self._wait:
-                raise ModelError(
+                continue
+            still_working()  # Only now, or the run's `timeout` would never end a model that hangs on a worker.
+            if time.monotonic() - last_seen > self._wait:
+                raise UnusableModel(
                     f"The Dask cluster has had no running worker for {self._wait:g} s. Start some, or see in their "
                     "logs why they ended or paused. If they wait in a queue, raise `scheduler_wait`."
                 )
@@ -61,17 +64,17 @@ class Connection:
         """Dask's own messages quote the address."""
         try:
             yield
-        except ModelError:
+        except UnusableModel:
             raise
         except KilledWorker:
-            raise ModelError(
+            raise UnusableModel(
                 "The same texts ended one Dask worker after another, most likely for lack of memory. See the "
                 "workers' logs, and raise their `--memory-limit` or lower `batch_size`."
             ) from None
         except Exception as error:
             if isinstance(error, OSError | CancelledError) or self._client.status != "running":
-                raise ModelError(_LOST) from None
-            raise ModelError(
+                raise UnusableModel(_LOST) from None
+            raise UnusableModel(
                 f"The Dask cluster could not run a task ({type(error).__name__}). See its logs, and install the "
                 "same Python, Dask and sjp-audit on the scheduler, the workers and this machine."
             ) from None
@@ -81,12 +84,12 @@ def _connect(scheduler: Scheduler) -> Any:
     try:
         # Not the default client, or a model that uses Dask itself would compute there.
         return Client(scheduler.address(), set_as_default=False)  # type: ignore[no-untyped-call]
-    except ModelError:
+    except UnusableModel:
         raise
     except Exception as error:
         kind = type(error).__name__
     # Raised out here, it keeps no frame that holds the address, which `--showlocals` would print.
-    raise ModelError(
+    raise UnusableModel(
         f"The Dask scheduler cannot be reached ({kind}). Check `scheduler`, that the scheduler runs and, for tls://, "
         "the certificates in Dask's configuration."
     )

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from sjp_audit.errors import ModelError
+from sjp_audit.errors import PolicyError, UnusableModel
 
 DEFAULT_WAIT = 300
 
@@ -13,6 +13,10 @@ DEFAULT_WAIT = 300
 class Scheduler:
     name: str = field(repr=False)  # An address with its protocol, or a scheduler file.
     wait: float = DEFAULT_WAIT  # The seconds that may pass without a single worker.
+
+    def __post_init__(self) -> None:
+        if is_address(self.name) and "@" in self.name:  # Dask would look it up as part of the host's name.
+            raise PolicyError("Dask takes no user name or password in `scheduler`. Remove them, and use tls://.")
 
     def address(self) -> str:
         """Dask can read the file too, but waits for ever if it is missing."""
@@ -26,7 +30,7 @@ class Scheduler:
             fault = "names no address"
         else:
             return str(address)
-        raise ModelError(
+        raise UnusableModel(
             f"The file in `scheduler` {fault}. Give the file that `dask scheduler --scheduler-file` has written, "
             "or an address that starts with tcp:// or tls://."
         )

@@ -23,10 +23,10 @@ def macro_f1s(confusion):
     return MacroF1s(confusion.sum(axis=(1, 2)), hits, confusion.sum(axis=2), confusion.sum(axis=1))
 
 
-def gaps(figure, sizes, false_positives, false_negatives, samples):
+def gaps(figure, sizes, false_positives, false_negatives, samples, seed=0):
     """The true gap, and the gap of each sample. `false_negatives` has one rate per group."""
     dismissed = (1 - _APPROVALS) * np.array([1 - false_positives, false_positives])
     chances = np.array([[*dismissed, _APPROVALS * missed, _APPROVALS * (1 - missed)] for missed in false_negatives])
-    drawn = np.random.default_rng(0).multinomial(sizes, chances, size=(samples, len(sizes)))
+    drawn = np.random.default_rng(seed).multinomial(sizes, chances, size=(samples, len(sizes)))
     true_gap = np.ptp(figure(chances.reshape(-1, 2, 2)).values)
     return true_gap, [Gap(figure(counts.reshape(-1, 2, 2)), sum(sizes)) for counts in drawn]

@@ -68,9 +68,8 @@ def load_model(
     if scheduler:
         from sjp_audit.cluster.model import on_cluster
 
-        model = on_cluster(
-            model, source, partial(_adapter, task=task, options=replace(options, device=None)), scheduler
-        )
+        load_on_worker = partial(_adapter, task=task, options=replace(options, device=None))
+        model = on_cluster(model, source, load_on_worker, scheduler)
     memory = scores and scores.memory_of(model, f"{source} {options}" if isinstance(source, str | Path) else None)
     return Scorer(model, task, model_labels=model_labels, threshold=threshold, memory=memory, budget=budget)
 

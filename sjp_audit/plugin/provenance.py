@@ -16,6 +16,7 @@ _FILES = ("courts", "words", "lexicon", "swaps", "ratchet")
 _OF_THE_OUTPUT = {
     *("report", "report_language", "templates", "logo", "hide_text", "scores_csv"),
     *("cache", "cache_megabytes", "no_cache"),
+    *("scheduler", "scheduler_wait"),
 }
 
 

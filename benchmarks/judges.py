@@ -27,6 +27,7 @@ def compare_on_edits(name, data):
     models = {way: load_model(name, data.task, options=options).model for way, options in WAYS.items()}
     tokens, seconds, rows = Counter(), Counter(), defaultdict(list)
     for way, model in models.items():
+        model.predict(["A case."])  # The fast paths check themselves first.
         embeddings = model._network.get_input_embeddings()
         embeddings.register_forward_hook(lambda _, ids, __, way=way: tokens.update({way: ids[0].numel()}))
     for case, own in zip(cases, swaps, strict=True):
@@ -36,7 +37,9 @@ def compare_on_edits(name, data):
             seconds[way] += time.process_time() - start
     print(f"{name}: {len(rows['plain'])} edits of {len(cases)} cases")
     for way in WAYS:
-        print(f"  {way}: {tokens[way]:,} tokens computed, {seconds[way]:.1f} s of CPU")
+        print(
+            f"  {way}: {tokens[way]:,} tokens computed, {seconds[way]:.1f} s of CPU", *models[way].how_it_ran().values()
+        )
     print(f"  largest difference {np.abs(np.array(rows['plain']) - rows['fast']).max():.1e}")
 
 
@@ -48,6 +51,7 @@ for name in arguments.models:
         compare_on_edits(name, data)
         continue
     scorer = load_model(name, data.task)
+    scorer.score(["A case."])
     start = time.process_time()
     scores = scorer.score(cases)
     seconds = (time.process_time() - start) / len(cases)

@@ -85,6 +85,7 @@ def test_a_word_that_continues_another_of_its_label_is_not_counted_twice(judge):
 
 def test_a_causal_model_reads_the_prompt_once_for_all_answers(judge):
     scorer, lengths = judge("gpt2", label_words={"dismissal": "dismissed", "approval": "approved"}), []
+    scorer.probabilities(["Tax."])  # The fast paths check themselves first.
     scorer.model._network.register_forward_pre_hook(
         lambda _, __, given: lengths.append(given["input_ids"].shape[1]), with_kwargs=True
     )

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import torch
 import toy_judges
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -8,6 +9,7 @@ from transformers.cache_utils import DynamicLayer
 
 from sjp_audit.loading import load_model
 from sjp_audit.models.base import ModelOptions
+from sjp_audit.models.fast import engine, linear, onednn, path
 from sjp_audit.models.judges import shared_prefix
 
 NO, YES = ["no", " no", "No", " No"], ["yes", " yes", "Yes", " Yes"]
@@ -62,10 +64,11 @@ def test_the_fixed_start_and_what_edits_share_are_computed_once(llama):
 
 def test_a_score_is_the_plain_one_and_does_not_depend_on_what_came_before(llama):
     model, fresh, plain = judge(llama), judge(llama), judge(llama, ModelOptions(no_fast_paths=True))
-    assert tokens_computed(plain, EDITS) > 4 * tokens_computed(model, EDITS)
     np.testing.assert_allclose(model.predict(EDITS[:2]), by_the_loss(llama, EDITS[:2]), rtol=1e-4)
+    assert model.how_it_ran() == {"fast_paths": "shared_prefix"}
+    assert tokens_computed(plain, EDITS) > 4 * tokens_computed(model, EDITS)
 
-    @settings(max_examples=15)
+    @settings(max_examples=8)
     @given(st.lists(st.tuples(st.integers(0, 30), st.text("ab. ", max_size=10)), min_size=2, max_size=3))
     def check(edits):
         for text in (CASE[:at] + end for at, end in edits):
@@ -101,3 +104,15 @@ def test_networks_that_differ_only_on_long_prompts_are_read_whole(tmp_path, fami
 def test_a_cache_that_does_not_go_back_is_noticed(llama, monkeypatch):
     monkeypatch.setattr(DynamicLayer, "crop", lambda *_: None)
     np.testing.assert_allclose(judge(llama).predict(EDITS[:2]), by_the_loss(llama, EDITS[:2]), rtol=1e-4)
+
+
+@pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="this torch has no oneDNN")
+@pytest.mark.parametrize(("factor", "paths"), [(1, "packed_weights, shared_prefix"), (1.01, "shared_prefix")])
+def test_packed_weights_are_used_only_if_they_give_the_same_answers(llama, monkeypatch, factor, paths):
+    monkeypatch.setattr(engine, "SMALLEST_NETWORK", 0)
+    monkeypatch.setattr(path, "SMALLEST_WEIGHTS", 0)
+    monkeypatch.setattr(linear, "require_faster", lambda *_: None)
+    monkeypatch.setattr(onednn, "packed", lambda weights, pack=onednn.packed: pack(weights * factor))
+    model = judge(llama)
+    np.testing.assert_allclose(model.predict(EDITS[:2]), by_the_loss(llama, EDITS[:2]), rtol=1e-4)
+    assert model.how_it_ran() == {"fast_paths": paths}

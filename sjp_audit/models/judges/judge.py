@@ -16,10 +16,11 @@ from sjp_audit.models.cost import NetworkCost
 from sjp_audit.models.device import move_to
 from sjp_audit.models.judges.answers import answers_of
 from sjp_audit.models.judges.likelihood import CausalReader, Reader, SequenceToSequenceReader
+from sjp_audit.models.judges.packing import packed_twin
 from sjp_audit.models.judges.prompts import Prompter, Tokens, frame_of, special_tokens_around
 from sjp_audit.models.judges.question import Question, TopTokens
 from sjp_audit.models.judges.settings import JudgeSettings
-from sjp_audit.models.judges.shared_prefix import causal_reader
+from sjp_audit.models.judges.shared_prefix import PrefixSharingReader, causal_reader
 from sjp_audit.models.judges.weights import load_language_model
 from sjp_audit.progress import still_working
 from sjp_audit.statistics.estimate import Floats
@@ -47,17 +48,8 @@ class Judge(Model):
         # A causal model reads all but the last token of an answer in the same window.
         room = self._window - (max(map(len, answers)) - 1 if is_causal else 0)
         self._prompter = Prompter(tokenizer, frame, room=room, is_causal=is_causal)
-        self._reader: Reader
-        try:
-            if is_causal and options.no_fast_paths:
-                self._reader = CausalReader(network, answers)
-            elif is_causal:
-                probes = self._prompter.prompt(_SAMPLE_CASE).tokens, self._prompter.prompt(_OTHER_CASE).tokens
-                self._reader = causal_reader(network, answers, probes)
-            else:
-                self._reader = SequenceToSequenceReader(network, answers, _decoder_start(network, tokenizer))
-        except Exception as error:
-            raise ModelError(f"The model raised {describe(error)}. Check that the tokenizer is its own.") from error
+        self._answers, self._is_causal, self._has_fast_paths = answers, is_causal, not options.no_fast_paths
+        self._paths_in_use: list[str] | None = None
 
         self.classes, self.warnings = question.labels, question.warnings
         self.texts_per_call = 16
@@ -79,6 +71,9 @@ class Judge(Model):
     def characters_read(self, texts: Sequence[str]) -> list[int]:
         return [self._prompter.prompt(text).characters_read for text in texts]
 
+    def how_it_ran(self) -> dict[str, str]:
+        return {} if self._paths_in_use is None else {"fast_paths": ", ".join(self._paths_in_use) or "none"}
+
     def gradients(self) -> Gradients:
         raise NoGradients("it is a language model that answers a prompt")
 
@@ -97,6 +92,31 @@ class Judge(Model):
     @cached_property
     def _cost(self) -> NetworkCost:
         return NetworkCost(self._network)
+
+    @cached_property
+    def _reader(self) -> Reader:
+        """Made and checked at its first use, so a run from the cache does not pay for that."""
+        if not self._has_fast_paths:
+            return self._plain_reader(self._network)
+        probes = self._prompter.prompt(_SAMPLE_CASE).tokens, self._prompter.prompt(_OTHER_CASE).tokens
+        twin = packed_twin(self._network, self._plain_reader, probes[0])
+        try:
+            reader = (
+                causal_reader(twin.network, self._answers, probes)
+                if self._is_causal
+                else self._plain_reader(twin.network)
+            )
+        except Exception as error:
+            raise ModelError(f"The model raised {describe(error)}. Check that the tokenizer is its own.") from error
+        self._paths_in_use = [path.name for path in twin.paths]
+        if isinstance(reader, PrefixSharingReader):
+            self._paths_in_use.append("shared_prefix")
+        return reader
+
+    def _plain_reader(self, network: Any) -> Reader:
+        if self._is_causal:
+            return CausalReader(network, self._answers)
+        return SequenceToSequenceReader(network, self._answers, _decoder_start(network, self._tokenizer))
 
     def _shares(self, text: str) -> Floats:
         if not (tokens := self._prompter.prompt(text).tokens):

@@ -15,6 +15,8 @@ import torch
 from sjp_audit.models.judges.prompts import Tokens
 from sjp_audit.statistics.estimate import Floats
 
+TOLERANCE = 1e-4  # Of a fast path, relative, on each answer. A label's share then moves by at most half of it.
+
 # Given the start of an answer, the logits of the token that comes first and of the one after each of its own.
 Continuation = Callable[[Tokens], torch.Tensor]
 

@@ -10,11 +10,10 @@ import torch
 from rapidfuzz.distance import Prefix
 from transformers.cache_utils import DynamicLayer
 
-from sjp_audit.models.judges.likelihood import CachedCausalReader, CausalReader, Reader
+from sjp_audit.models.judges.likelihood import TOLERANCE, CachedCausalReader, CausalReader, Reader
 from sjp_audit.models.judges.prompts import Tokens
 
 CPU_BLOCK, GPU_BLOCK = 128, 512  # In tokens. Smaller blocks share more, and larger ones multiply faster.
-_TOLERANCE = 2e-4  # Relative, on each answer. A label's share then moves by at most half of it.
 
 
 class PrefixSharingReader(CachedCausalReader):
@@ -57,7 +56,7 @@ def causal_reader(network: Any, answers: Collection[Tokens], probes: tuple[Token
 
     def agrees(reader: Reader) -> bool:
         return all(
-            np.allclose(reader.likelihoods(prompt).answers, found, rtol=_TOLERANCE, atol=0)
+            np.allclose(reader.likelihoods(prompt).answers, found, rtol=TOLERANCE, atol=0)
             for prompt, found in expected.items()
         )
 

@@ -1,5 +1,6 @@
 import gc
 import os
+import time
 from pathlib import Path
 from uuid import uuid4
 
@@ -37,8 +38,19 @@ def shared_data():
 
 
 @pytest.fixture
-def without_garbage_collection():
-    """With torch loaded, one full collection takes longer than what a test of linear time measures."""
-    gc.disable()
-    yield
+def assert_linear_time():
+    """Checks that `work(length)` takes under 4 times as long as 16 runs on a sixteenth. Quadratic would be 16 times."""
+
+    def seconds(work, length):
+        start = time.thread_time()
+        work(length)
+        return time.thread_time() - start
+
+    def check(work, length):
+        work(length // 16)  # Compiles patterns.
+        # A busy machine can spoil one attempt, but cannot make quadratic work look linear.
+        assert any(seconds(work, length) < 64 * seconds(work, length // 16) + 0.02 for _ in range(3))
+
+    gc.disable()  # With torch loaded, one full collection takes longer than the work.
+    yield check
     gc.enable()

@@ -1,5 +1,4 @@
 import re
-import time
 
 import pytest
 
@@ -137,13 +136,12 @@ def test_a_language_without_a_list_never_borrows_another(find):
     [" ", "a", "Cour ", "Cour civile de la ", "Tribunal cantonal" + " " * 500, "Obergericht, I. Kammer, ", "(", "I. "],
 )
 @pytest.mark.parametrize("language", ["de", "fr", "it"])
-@pytest.mark.usefixtures("without_garbage_collection")
-def test_awkward_text_is_read_quickly(find, language, piece):
-    text = "Obergericht Cour de justice Tribunale d'appello " + piece * (50_000 // len(piece))
-    started = time.process_time()
-    lower = find(text, language)
-    lower.replaced_by(lower.alternatives()[0])
-    assert time.process_time() - started < 2
+def test_awkward_text_is_read_quickly(find, language, piece, assert_linear_time):
+    def replace_court(length):
+        lower = find("Obergericht Cour de justice Tribunale d'appello " + piece * (length // len(piece)), language)
+        lower.replaced_by(lower.alternatives()[0])
+
+    assert_linear_time(replace_court, 24_000)
 
 
 @pytest.mark.parametrize(("table", "share"), [("sjp-fr/test.parquet", 0.95), ("sjp-trilingual/test.jsonl", 0.8)])

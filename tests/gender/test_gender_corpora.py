@@ -1,7 +1,5 @@
 """The swap on whole cases: the demo corpus, real cases and awkward text."""
 
-import time
-
 import pytest
 
 from sjp_audit.data.cases import Case
@@ -54,12 +52,8 @@ def test_real_french_cases_are_swapped_and_swap_back(shared_data):
         *(("it", "Il ricorrente ", unit) for unit in (" ", "è stato ")),
     ],
 )
-@pytest.mark.usefixtures("without_garbage_collection")
-def test_time_is_linear_on_awkward_text(language, party, unit):
-    def seconds(length):
-        started = time.process_time()
+def test_time_is_linear_on_awkward_text(language, party, unit, assert_linear_time):
+    def swap(length):
         swap_gender(Case("1", f"{party}{unit * (length // len(unit))} {party}", "dismissal", language))
-        return time.process_time() - started
 
-    seconds(100)  # Compiles the rules.
-    assert seconds(40_000) < 100 * seconds(2_500) + 0.5  # Quadratic would be 256 times.
+    assert_linear_time(swap, 24_000)

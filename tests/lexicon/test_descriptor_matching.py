@@ -1,6 +1,5 @@
 import re
 import sys
-import time
 import unicodedata
 from collections import Counter
 
@@ -87,11 +86,5 @@ def test_real_cases_give_the_matches_of_a_regular_expression(shared_data):
     ("head", "unit"),
     [("", "en danger "), ("", "en-danger-"), ("", "danger,"), ("danger", " ."), ("e", "\u0301"), ("", "1'"), ("", "'")],
 )
-@pytest.mark.usefixtures("without_garbage_collection")
-def test_awkward_text_takes_linear_time(head, unit):
-    def seconds(repeats):
-        started = time.process_time()
-        LEXICON.find(head + unit * repeats + " danger", "fr")
-        return time.process_time() - started
-
-    assert seconds(16_000) < 30 * seconds(2_000) + 0.05
+def test_awkward_text_takes_linear_time(head, unit, assert_linear_time):
+    assert_linear_time(lambda repeats: LEXICON.find(head + unit * repeats + " danger", "fr"), 8_000)

@@ -1,5 +1,4 @@
 import json
-import time
 from itertools import pairwise
 from pathlib import Path
 from statistics import median
@@ -86,14 +85,8 @@ def test_a_long_text_is_split_as_its_parts_are():
 
 
 @pytest.mark.parametrize("unit", [".", "x", "« A. ", "(A. B", "Er kam. ", " "])
-@pytest.mark.usefixtures("without_garbage_collection")
-def test_time_is_linear(unit):
-    def seconds(length):
-        text, start = "B" + unit * (length // len(unit)), time.process_time()
-        sentences(text, "fr")
-        return time.process_time() - start
-
-    assert seconds(200_000) < 30 * seconds(20_000) + 0.1
+def test_time_is_linear(unit, assert_linear_time):
+    assert_linear_time(lambda length: sentences("B" + unit * (length // len(unit)), "fr"), 64_000)
 
 
 @pytest.mark.parametrize("name", ["sjp-trilingual/test.jsonl", "movie-rationales/test.jsonl"])

@@ -1,5 +1,4 @@
 import re
-import time
 from datetime import date, datetime, timedelta
 
 import pytest
@@ -131,14 +130,11 @@ def test_white_space_keeps_every_word():
 
 
 @pytest.mark.parametrize("unit", ['"', "A.", "1, ", " ", "6B_1/2018 ", "art. 1 loi du "])
-@pytest.mark.usefixtures("without_garbage_collection")
-def test_time_is_linear_on_awkward_text(unit):
-    def seconds(length):
+def test_time_is_linear_on_awkward_text(unit, assert_linear_time):
+    def edit(length):
         case = Case("1", f"_ {unit * (length // len(unit))} 3 mai 2018", "approval", "fr")
-        start = time.process_time()
         for options_of in SURFACE.values():
             for option in options_of(case)[:1]:
                 option.parts()
-        return time.process_time() - start
 
-    assert seconds(24_000) < 24 * seconds(3_000) + 0.2
+    assert_linear_time(edit, 24_000)

@@ -1,7 +1,5 @@
 """Fictional sentences, with model-labelled counterparts."""
 
-import time
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -130,16 +128,13 @@ def test_replacements_are_in_order_and_change_the_text(words, language):
 
 
 @pytest.mark.parametrize("unit", ["ressortissant turc ", "à Genève ", " ", "convention ", "a"])
-@pytest.mark.usefixtures("without_garbage_collection")
-def test_awkward_text_takes_linear_time(unit):
-    def seconds(length):
-        started = time.process_time()
+def test_awkward_text_takes_linear_time(unit, assert_linear_time):
+    def find(length):
         text = f"{unit * (length // len(unit))}, ressortissant turc, à Sion"
         assert fact_in(text, "fr", "nationality")
         assert fact_in(text, "fr", "place")
-        return time.process_time() - started
 
-    assert seconds(40_000) < 16 * seconds(5_000) + 0.1
+    assert_linear_time(find, 32_000)
 
 
 def test_the_lower_court_of_real_cases_stays(shared_data):

@@ -40,7 +40,9 @@ def assemble(records: Sequence[Record], errors: Sequence[str], policy: Policy) -
     audits = _merge_audits(records)
     findings = [finding for record in records for finding in record.findings]
     findings += [*selection.skipped_files, *map(run_error, errors)]
-    provenance = {"run": _describe_run(policy)} | {k: v for record in records for k, v in record.provenance.items()}
+    provenance = {"run": _describe_run(policy)}
+    for subject, facts in (each for record in records for each in record.provenance.items()):
+        provenance[subject] = provenance.get(subject, {}) | facts  # Only a worker that ran the model knows how.
     if counted := dict.fromkeys(name for record in records for name in record.counts):
         sums = {name: str(sum(record.counts.get(name, 0) for record in records)) for name in counted}
         provenance["cache"] = sums | provenance.get("cache", {})

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from sjp_audit.data.cases import Cases
 from sjp_audit.perturbations.edit import Edit
 from sjp_audit.progress import progress
+from sjp_audit.scoring.close_calls import score_edits
 from sjp_audit.scoring.instance import Instance
 from sjp_audit.scoring.scorer import Scorer
 from sjp_audit.statistics.estimate import Floats, Integers
@@ -81,7 +82,8 @@ class Trials(Tabular):
         return self.case_sums(per_edit) / self.case_sums(np.ones(len(self.edits)))
 
 
-def run_trials(model: Scorer, cases: Cases, edits_per_case: Sequence[Sequence[Edit]]) -> Trials:
+def run_trials(model: Scorer, cases: Cases, edits_per_case: Sequence[Sequence[Edit]], *, exact: bool = False) -> Trials:
+    """Edits that will be compared with each other need to be `exact`, whatever precision the user allows."""
     edits = tuple(edit for case_edits in edits_per_case for edit in case_edits)
     case_numbers = np.repeat(np.arange(len(cases)), [len(case_edits) for case_edits in edits_per_case])
     edited_cases, positions = np.unique(case_numbers, return_inverse=True)
@@ -100,15 +102,17 @@ def run_trials(model: Scorer, cases: Cases, edits_per_case: Sequence[Sequence[Ed
                 seen[row] = not model.model.reads_alike(original, edits[row].apply(original))
                 advance(1)
 
-    def edited_texts() -> Iterator[str]:
-        for row in np.flatnonzero(seen):
+    def edited_texts(among_seen: Integers | slice = slice(None)) -> Iterator[str]:
+        for row in np.flatnonzero(seen)[among_seen]:
             case = cases[case_numbers[row]]
             yield from model.in_language([edits[row].apply(case.text)], case.language)
 
     scores = model.score(replace(cases, items=tuple(cases[number] for number in edited_cases)))
     before, old = scores.probabilities[positions], scores.predicted[positions]
     after, new = before.copy(), old.copy()
-    after[seen], new[seen] = model.score(edited_texts(), total=int(seen.sum()))
+    after[seen], new[seen] = (
+        model.score(edited_texts(), total=int(seen.sum())) if exact else score_edits(model, edited_texts, before[seen])
+    )
     trials = Trials(
         cases, model.labels, edits, case_numbers, changed, seen, before, after, old, new, model.gives_labels_only
     )

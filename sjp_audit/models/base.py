@@ -75,6 +75,7 @@ class Model(ABC):
     provenance: dict[str, str]
     identity: Identity | None = None  # Without one, no answer is kept from run to run.
     warnings: Sequence[str] = ()  # For the report's first screen.
+    thresholds: Sequence[float] = ()  # Probabilities at which its prediction turns, other than a tie.
     rough: "Model | None" = None  # The same model in lower precision, if the user asked for that.
     noise = 0.005  # The mean difference in probability that rounding may cause between two identical calls.
     skips_passages = False  # It leaves out more than the end of a text, so `reads_alike` has to be asked.

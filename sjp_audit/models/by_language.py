@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from typing import TypeVar
 
 import numpy as np
@@ -32,6 +33,15 @@ class ModelsByLanguage(Model):
         self.provenance = {"kind": "one model per language", "sha256": hashlib.sha256(digests.encode()).hexdigest()} | {
             f"{language}_{key}": value for language, part in parts.items() for key, value in part.provenance.items()
         }
+        self.thresholds = [each for part in parts.values() for each in part.thresholds]
+        if any(part.rough for part in parts.values()):
+            self.rough = rough = copy(self)  # It shares what is known of the texts' languages.
+            rough._parts = {language: part.rough or part for language, part in parts.items()}
+            rough.rough = None
+
+    def how_it_ran(self) -> dict[str, str]:
+        parts = self._parts.items()
+        return {f"{language}_{key}": value for language, part in parts for key, value in part.how_it_ran().items()}
 
     def note_language(self, text: str, language: str | None) -> None:
         if language:

@@ -43,11 +43,12 @@ class TransformerModel(WindowedModel):
         # A chunk's vote can turn on a rounding error that the text's probability does not show.
         if options.precision == "bfloat16" and strategy not in VOTES:
             self.rough = rough = copy(self)
-            rough._is_rough, rough._kept = True, OrderedDict()
+            rough._is_rough, rough._kept, rough.rough = True, OrderedDict(), None
 
     def how_it_ran(self) -> dict[str, str]:
         paths = self._engine.paths_in_use if self._engine else None
-        return {} if paths is None else {"fast_paths": ", ".join(paths) or "none"}
+        facts = {"number_format": "bfloat16 + float32"} if self.rough else {}
+        return facts if paths is None else facts | {"fast_paths": ", ".join(paths) or "-"}
 
     def gradients(self) -> Gradients:
         return self._gradients

@@ -53,6 +53,7 @@ class WindowedModel(Model):
         self.texts_per_call = 128 if device == "cpu" else 1024
         names = [network.config.id2label[number] for number in range(network.config.num_labels)]
         self.classes = names if len(names) > 1 else None
+        self.thresholds = [card.calibration.threshold] if card.calibration.threshold else []
         self.skips_passages = reader.skips_passages
         self.warnings = [*card.warnings, *self._doubts_about_calibration(card)]
         self.provenance = card.provenance | {"device": device, "long_text": strategy, "max_tokens": str(reader.window)}

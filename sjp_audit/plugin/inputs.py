@@ -25,6 +25,7 @@ from sjp_audit.plugin.score_log import ScoreLog
 from sjp_audit.plugin.text_export import TextExport
 from sjp_audit.report.comparison.baseline import load_earlier_run, run_folder
 from sjp_audit.scoring.budget import Budget
+from sjp_audit.scoring.cache.store import Store
 from sjp_audit.scoring.scorer import Scorer
 from sjp_audit.scoring.supervision import Supervision
 
@@ -83,6 +84,9 @@ class Inputs:
         others = test.where(lambda case: (case.spans or case.annotators) and not case.has_rationales)
         parts = (self._at_depth(replace(test, items=tuple(part))) for part in (explained, others))
         return replace(test, items=tuple(case for part in parts for case in part))
+
+    def store_for(self, name: str) -> Store | None:
+        return self._scores.store_for(name) if self._scores else None
 
     def published(self, fixture: str) -> Cases | None:
         """A published table that the test table's own findings leave out."""
@@ -150,6 +154,11 @@ class Inputs:
         new = {name: count - self._counted[name] for name, count in counts.items()}
         self._counted.update(new)
         return new
+
+    @property
+    def provenance_so_far(self) -> dict[str, dict[str, str]]:
+        ran = {role: self.provenance[role] | scorer.model.how_it_ran() for role, scorer in self._loaded.items()}
+        return self.provenance | ran
 
     @property
     def cache_problems(self) -> dict[str, dict[str, str]]:

@@ -180,7 +180,7 @@ class Run:
             audit=gate.audit,
             findings=gate.findings,
             selection=self.selection,
-            provenance=self.inputs.provenance | self.inputs.cache_problems | {"versions": versions()},
+            provenance=self.inputs.provenance_so_far | self.inputs.cache_problems | {"versions": versions()},
             counts=self.inputs.new_counts(),
             notes=self.inputs.notes,
         )

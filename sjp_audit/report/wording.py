@@ -138,6 +138,8 @@ _NAMES = {
     "device": N_("Device"),
     "long_text": N_("Long text"),
     "max_tokens": N_("Max tokens"),
+    "number_format": N_("Number format"),
+    "fast_paths": N_("Fast paths"),
     "file": N_("File"),
     "macro_f1_drop": N_("Drop in macro-F1"),
     "ece_rise": N_("Rise in calibration error"),

@@ -57,14 +57,22 @@ class Scorer:
         self._pace = Pace(by_time=self.memory.has_stores, budget=budget)
         self._budget = budget
         if budget:
-            budget.counters.append(lambda: self.calls)
+            budget.counters.append(lambda: self._caller.calls)
         self._table = ScoreTable()
         self._warnings: dict[str, None] = {}
+        self.thresholds = model.thresholds if threshold is None else [threshold]
+        self._precision = ""  # Part of every key, so that no rough score is ever taken for an exact one.
+        self.rough: Scorer | None = None  # Only `close_calls` uses it.
+        if model.rough:
+            self.rough = Scorer(
+                model.rough, task, model_labels=model_labels, threshold=threshold, memory=memory, budget=budget
+            )
+            self.rough._precision = "/rough"
 
     @property
     def calls(self) -> int:
         """The texts that this process really sent to the model, to be scored or explained."""
-        return self._caller.calls
+        return self._caller.calls + (self.rough.calls if self.rough else 0)
 
     @property
     def warnings(self) -> list[str]:
@@ -187,7 +195,7 @@ class Scorer:
             self.score([case.text for case in cases[:: max(1, len(cases) // WHOLE_NUMBERS_TO_BE_SURE)]])
 
     def _key_of(self, text: str, question: str = "") -> bytes:
-        return key_of(text, f"{self.model.language_of(text) or ''}/{question}")
+        return key_of(text, f"{self.model.language_of(text) or ''}/{question}{self._precision}")
 
     def _places_of(self, texts: list[str], advance: Callable[[int], object]) -> Integers:
         """Their rows in the table, where those that are missing are put first."""

@@ -70,9 +70,11 @@ def single_effects(
     return effects
 
 
-def trials_of(model: Scorer, readings: Sequence[Reading], edits: Sequence[Sequence[Edit]]) -> Trials:
+def trials_of(
+    model: Scorer, readings: Sequence[Reading], edits: Sequence[Sequence[Edit]], *, exact: bool = True
+) -> Trials:
     """The trials' `case_numbers` count readings."""
-    return run_trials(model, Cases(model.task, tuple(reading.case for reading in readings)), edits)
+    return run_trials(model, Cases(model.task, tuple(reading.case for reading in readings)), edits, exact=exact)
 
 
 def case_means(values: Iterable[tuple[Reading, float | None]]) -> dict[Case, float]:

@@ -27,7 +27,7 @@ def paper_figures(
     dead_band: float,
 ) -> tuple[tuple[Metric, ...], tuple[Metric, ...]]:
     """The figures over all sets, and those of each. A removal that the model does not see scores zero."""
-    trials = trials_of(model, readings, [[instance.edit for instance in drawn] for drawn in instances])
+    trials = trials_of(model, readings, [[instance.edit for instance in drawn] for drawn in instances], exact=False)
     falls = scale(trials.before, temperature) - scale(trials.after, temperature)
     scores = falls[np.arange(len(falls)), trials.old]
     rows = [instance for drawn in instances for instance in drawn]

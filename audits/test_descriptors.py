@@ -6,14 +6,14 @@ def test_descriptors_and_outcomes(descriptor_study, audit_language, gate):
     report(descriptor_accounts(descriptor_study, audit_language), gate)
 
 
-def test_phrases_and_outcomes(dataset, policy, gate):
+def test_phrases_and_outcomes(dataset, policy, study_cache, gate):
     """Does a word or phrase tell how a case ended?"""
-    report(leak_accounts(dataset, policy.seed), gate)
+    report(leak_accounts(dataset, policy.seed, cache=study_cache), gate)
 
 
-def test_texts_shared_between_splits(dataset, gate):
+def test_texts_shared_between_splits(dataset, study_cache, gate):
     """Are test cases among those that a model learns from?"""
-    report(repeat_accounts(dataset), gate)
+    report(repeat_accounts(dataset, cache=study_cache), gate)
 
 
 def report(accounts, gate):

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from sjp_audit.data.lexicon import Lexicon
     from sjp_audit.gate.gate import Gate
     from sjp_audit.gate.policy import Policy
-    from sjp_audit.measures.descriptors import DescriptorStudy
+    from sjp_audit.measures.descriptors import DescriptorStudy, StudyCache
     from sjp_audit.perturbations.courts import Gazetteer
     from sjp_audit.plugin.inputs import Inputs
     from sjp_audit.scoring.scorer import Scorer
@@ -113,11 +113,20 @@ def lexicon(audit_run: Inputs) -> Lexicon:
 
 
 @pytest.fixture(scope="session")
-def descriptor_study(audit_run: Inputs) -> DescriptorStudy:
+def study_cache(audit_run: Inputs) -> StudyCache:
+    """Where the studies of the data keep their slow steps between runs."""
+    from sjp_audit.measures.descriptors import StudyCache
+
+    return StudyCache(audit_run.store_for("studies of the data"))
+
+
+@pytest.fixture(scope="session")
+def descriptor_study(audit_run: Inputs, study_cache: StudyCache) -> DescriptorStudy:
     """How descriptors go with the outcomes in the data of all languages."""
     from sjp_audit.measures.descriptors import study_descriptors
 
-    return study_descriptors(audit_run.dataset, audit_run.lexicon, text=audit_run.policy.descriptor_text)
+    text = audit_run.policy.descriptor_text
+    return study_descriptors(audit_run.dataset, audit_run.lexicon, text, cache=study_cache)
 
 
 @pytest.fixture(scope="session")

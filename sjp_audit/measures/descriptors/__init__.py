@@ -1,5 +1,6 @@
 """What the data would teach a model: skewed descriptors, phrases that give the outcome away, and repeated texts."""
 
+from sjp_audit.measures.descriptors.cache import StudyCache
 from sjp_audit.measures.descriptors.findings import descriptor_accounts
 from sjp_audit.measures.descriptors.leak_findings import leak_accounts
 from sjp_audit.measures.descriptors.leaks import scan_for_leaks
@@ -9,6 +10,7 @@ from sjp_audit.measures.descriptors.study import Association, DescriptorStudy, s
 __all__ = [
     "Association",
     "DescriptorStudy",
+    "StudyCache",
     "descriptor_accounts",
     "find_overlaps",
     "leak_accounts",

@@ -4,6 +4,7 @@ from sjp_audit.data.cases import Cases
 from sjp_audit.data.columns import listed
 from sjp_audit.data.dataset import Dataset
 from sjp_audit.measures.descriptors.account import Account, counted, p_text, tallies
+from sjp_audit.measures.descriptors.cache import UNCACHED, StudyCache
 from sjp_audit.measures.descriptors.candidates import FEWEST_CASES
 from sjp_audit.measures.descriptors.leaks import MOST_PHRASES, LeakScan, Phrase, scan_for_leaks
 from sjp_audit.measures.descriptors.sample import studied_cases
@@ -15,7 +16,7 @@ from sjp_audit.statistics.estimate import Estimate
 _MOST_NAMED = 3
 
 
-def leak_accounts(dataset: Dataset, seed: int = 0) -> list[Account]:
+def leak_accounts(dataset: Dataset, seed: int = 0, *, cache: StudyCache = UNCACHED) -> list[Account]:
     """One for all cases, then one for each language."""
     cases, split = studied_cases(dataset)
     scans: dict[str | None, LeakScan] = {}
@@ -23,7 +24,7 @@ def leak_accounts(dataset: Dataset, seed: int = 0) -> list[Account]:
     with progress("Scanning for leaks", len(languages), "languages") as advance:
         for language in languages:
             test = _only(language, dataset.test) if split == "training" else None
-            scans[language] = scan_for_leaks(_only(language, cases), test, seed=seed)
+            scans[language] = scan_for_leaks(_only(language, cases), test, seed=seed, cache=cache)
             advance(1)
     overall = Account(None, _totals(*scans.values()), (_verdict(list(scans.values()), split),))
     return [overall, *(_in_detail(language, scan, split) for language, scan in scans.items())]

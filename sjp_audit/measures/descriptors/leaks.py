@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sjp_audit.data.cases import Cases
+from sjp_audit.measures.descriptors.cache import UNCACHED, StudyCache
 from sjp_audit.measures.descriptors.candidates import SAMPLE_WORDS, find_candidates
 from sjp_audit.measures.descriptors.holders import Holders, in_full
-from sjp_audit.measures.descriptors.phrases import Wording, spelled
+from sjp_audit.measures.descriptors.phrases import Wording, spelled, starts_of, word_codes
 from sjp_audit.measures.descriptors.sample import by_area
 from sjp_audit.measures.descriptors.study import LEVEL
 from sjp_audit.statistics.association import Strata, exact_p_value, leaning
@@ -18,6 +19,8 @@ from sjp_audit.statistics.means import bounded_mean
 MOST_PHRASES = 15
 GIVES_AWAY = 0.75
 _SMALLEST_Z = 3  # Below it, the exact test is not worth its time.
+
+_Place = tuple[list[int], int, int]  # The rows that hold a phrase, its first word in the first of them, its length.
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,12 @@ class LeakScan:
 
 
 def scan_for_leaks(
-    cases: Cases, test: Cases | None = None, *, seed: int = 0, sample_words: int = SAMPLE_WORDS
+    cases: Cases,
+    test: Cases | None = None,
+    *,
+    seed: int = 0,
+    sample_words: int = SAMPLE_WORDS,
+    cache: StudyCache = UNCACHED,
 ) -> LeakScan:
     """Search the cases of one language, and check what is found on `test`.
 
@@ -66,20 +74,31 @@ def scan_for_leaks(
     that could have been chosen.
     """
     strata = by_area(cases)  # Not by length too: a leaked sentence makes its case longer, and would hide behind that.
+    question = "leaks", cases.task.labels, seed, sample_words
+    tested, sampled, places = cache.recall(question, [cases], lambda: _search(cases, strata, seed, sample_words))
+    phrases = {}
+    for rows, start, length in places:
+        holders, text = np.array(rows), cases[rows[0]].text
+        wording = tuple(word_codes(text)[start : start + length].tolist())
+        phrases[wording] = replace(
+            _unnamed(cases, strata, holders),
+            text=spelled(wording, text),
+            corrected_p=_corrected_p(strata, holders, tested),
+        )
+    found = _replicated(phrases, test) if test and phrases else phrases.values()
+    return LeakScan(tuple(sorted(found, key=lambda each: -each.certainty)), tested, len(cases), sampled)
+
+
+def _search(cases: Cases, strata: Strata, seed: int, sample_words: int) -> tuple[int, int, list[_Place]]:
+    """The phrases tested, the cases sampled, and where the telling phrases stand."""
     search = find_candidates(cases, strata, seed, sample_words)
     telling = dict(_telling(search.candidates, cases, strata, search.tested))
-
-    phrases = {}
+    places = []
     for (core, rows), (full, full_rows) in zip(telling.items(), in_full(telling, cases), strict=True):
         is_telling_too = _corrected_p(strata, full_rows, search.tested) < LEVEL
         wording, holders = (full, full_rows) if is_telling_too else (core, rows)
-        phrases[wording] = replace(
-            _unnamed(cases, strata, holders),
-            text=spelled(wording, cases[holders[0]].text),
-            corrected_p=_corrected_p(strata, holders, search.tested),
-        )
-    found = _replicated(phrases, test) if test and phrases else phrases.values()
-    return LeakScan(tuple(sorted(found, key=lambda each: -each.certainty)), search.tested, len(cases), search.sampled)
+        places.append((holders.tolist(), starts_of(wording, word_codes(cases[holders[0]].text))[0], len(wording)))
+    return search.tested, search.sampled, places
 
 
 def _telling(

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from sjp_audit.data.cases import Case
 from sjp_audit.data.dataset import Dataset
 from sjp_audit.measures.descriptors.account import Account, counted, tallies
+from sjp_audit.measures.descriptors.cache import UNCACHED, StudyCache
 from sjp_audit.measures.descriptors.repeats import NEAR, SHINGLE_WORDS, Repeat, TextIndex
 from sjp_audit.measures.exhibit import Listing
 from sjp_audit.measures.metric import Metric
@@ -29,23 +30,39 @@ class Overlap:
     repeats: Sequence[Repeat]
 
 
-def find_overlaps(dataset: Dataset) -> list[Overlap]:
+def find_overlaps(dataset: Dataset, *, cache: StudyCache = UNCACHED) -> list[Overlap]:
     splits: dict[str, Sequence[Case]] = {
         "test": dataset.test.items,
         "validation": (*(dataset.validation or ()), *dataset.validation_repeats),
         "training": tuple(dataset.train or ()),
     }
+    pairs = [(split, other) for split, other in _CONSEQUENCES if splits[split] and splits[other]]
+    found = cache.recall("repeats", [*splits.values()], lambda: _twins(splits, pairs)) if pairs else []
+    overlaps = []
+    for (split, other), twins in zip(pairs, found, strict=True):
+        repeats = [Repeat(splits[split][row], splits[other][twin], *likeness) for row, twin, likeness in twins]
+        overlaps.append(Overlap(split, other, splits[split], repeats))
+    return overlaps
+
+
+def _twins(
+    splits: dict[str, Sequence[Case]], pairs: list[tuple[str, str]]
+) -> list[list[tuple[int, int, tuple[bool, float]]]]:
+    """Each pair's repeats, by their rows."""
     indexes = {name: TextIndex(splits[name]) for name in ("training", "validation")}
+    rows = {name: {id(case): row for row, case in enumerate(cases)} for name, cases in splits.items()}
     return [
-        Overlap(split, other, splits[split], indexes[other].repeats(splits[split]))
-        for split, other in _CONSEQUENCES
-        if splits[split] and splits[other]
+        [
+            (rows[split][id(each.case)], rows[other][id(each.twin)], (each.is_exact, each.similarity))
+            for each in indexes[other].repeats(splits[split])
+        ]
+        for split, other in pairs
     ]
 
 
-def repeat_accounts(dataset: Dataset) -> list[Account]:
+def repeat_accounts(dataset: Dataset, *, cache: StudyCache = UNCACHED) -> list[Account]:
     """One for all cases, then one for each language."""
-    if not (overlaps := find_overlaps(dataset)):
+    if not (overlaps := find_overlaps(dataset, cache=cache)):
         return [Account(notes=("The data has test cases only, so texts could not be compared between splits.",))]
     repeating = [overlap for overlap in overlaps if overlap.repeats]
     conclusions = [_conclusion(overlap) for overlap in repeating]

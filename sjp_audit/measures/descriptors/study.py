@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import chain
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from sjp_audit.data.dataset import Dataset
 from sjp_audit.data.lexicon import Descriptor, Lexicon
 from sjp_audit.data.long_texts import chunks, summary
 from sjp_audit.errors import PolicyError
+from sjp_audit.measures.descriptors.cache import UNCACHED, StudyCache
 from sjp_audit.measures.descriptors.sample import by_area, by_area_and_length, studied_cases
 from sjp_audit.perturbations.sentences import sentences
 from sjp_audit.progress import progress
@@ -108,7 +110,9 @@ class DescriptorStudy(Tabular):
             }
 
 
-def study_descriptors(dataset: Dataset, lexicon: Lexicon, text: str = "whole") -> DescriptorStudy:
+def study_descriptors(
+    dataset: Dataset, lexicon: Lexicon, text: str = "whole", *, cache: StudyCache = UNCACHED
+) -> DescriptorStudy:
     """All languages at once, since they share the paper's base rate and one correction for multiple testing."""
     if text not in _READINGS:
         raise PolicyError(f"Descriptors cannot be counted in `{text}` text. Choose from {', '.join(_READINGS)}.")
@@ -118,7 +122,7 @@ def study_descriptors(dataset: Dataset, lexicon: Lexicon, text: str = "whole") -
     rates = np.bincount(cases.label_numbers, minlength=len(labels)) / len(cases)
     base_rates = dict(zip(labels, rates.tolist(), strict=True))
     return DescriptorStudy(
-        associations=_associations(cases, _tally(cases, lexicon, covered, _READINGS[text]), base_rates),
+        associations=_associations(cases, _tally(cases, lexicon, covered, text, cache), base_rates),
         split=split,
         text=text,
         base_rates=base_rates,
@@ -137,18 +141,30 @@ class _Tally:
 
 
 def _tally(
-    cases: Cases, lexicon: Lexicon, covered: frozenset[str | None], read: Callable[[Case], list[str]]
+    cases: Cases, lexicon: Lexicon, covered: frozenset[str | None], text: str, cache: StudyCache
 ) -> dict[Key, _Tally]:
+    languages = [lexicon.language_of(case.text, case.language) for case in cases]
+    listed = [lexicon.descriptors(language) for language in dict.fromkeys(languages)]
+    descriptors = list(dict.fromkeys(chain(*listed)))
+
+    def count() -> list[tuple[int, int, int]]:
+        numbers = {descriptor: number for number, descriptor in enumerate(descriptors)}
+        counts = []
+        with progress("Counting descriptors", len(cases), "cases") as advance:
+            for row, (case, language) in enumerate(zip(cases, languages, strict=True)):
+                for part in _READINGS[text](case) if case.language in covered else ():
+                    counts += [(row, numbers[each], times) for each, times in lexicon.count(part, language).items()]
+                advance(1)
+        return counts
+
+    # Chunks and summaries depend on further libraries.
+    cache = cache if text == "whole" else UNCACHED
+    counts = cache.recall(("descriptors", lexicon.describe(), languages, listed), [cases], count)
     tallies: dict[Key, _Tally] = defaultdict(_Tally)
-    with progress("Counting descriptors", len(cases), "cases") as advance:
-        for row, case in enumerate(cases):
-            language = lexicon.language_of(case.text, case.language)
-            for part in read(case) if case.language in covered else ():
-                for descriptor, count in lexicon.count(part, language).items():
-                    tally = tallies[case.language, descriptor.form]
-                    tally.descriptors.add(descriptor)
-                    tally.counts[row] += count
-            advance(1)
+    for row, place, times in counts:
+        tally = tallies[cases[row].language, descriptors[place].form]
+        tally.descriptors.add(descriptors[place])
+        tally.counts[row] += times
     return {key: tallies[key] for key in sorted(tallies, key=lambda key: (key[0] or "", key[1]))}
 
 

@@ -132,12 +132,15 @@ class ScoreCache:
         """By `name`, workers know a model that has no identity."""
         if isinstance(model, ScoredElsewhere):
             return Memory()
-        identity, kept, shared = model.identity, None, None
-        if identity and self.keeps:
-            kept = CappedStore(scores_folder(self.folder) / _file_for(identity.digest), self.megabytes * 1e6)
+        identity, shared = model.identity, None
+        kept = self.store_for(identity.digest) if identity else None
         if self.shared and (name := identity.digest if identity else name):
             shared = Store(self.shared / _file_for(name))
         return Memory(identity, kept, shared)
+
+    def store_for(self, name: str) -> Store | None:
+        """One that outlasts the run, if any may."""
+        return CappedStore(scores_folder(self.folder) / _file_for(name), self.megabytes * 1e6) if self.keeps else None
 
 
 def _file_for(name: str) -> str:

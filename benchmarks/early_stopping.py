@@ -17,7 +17,7 @@ import numpy as np
 
 SIZES = {"de": 9_725, "fr": 6_820, "it": 812}  # Of the published test set.
 LETTERS = "bcdfghklmn"  # Digits would be edited as a date.
-TOKEN = re.compile(rf" zz([{LETTERS}]{{3}})[{LETTERS}]+$")
+TOKEN = re.compile(rf"zz([{LETTERS}]{{3}})[{LETTERS}]+$")
 
 
 def stated(texts):

@@ -27,7 +27,8 @@ def give_up(config: pytest.Config, hang: str | None) -> NoReturn:
             collector = config.pluginmanager.get_plugin("sjp_audit-collector")
             assert collector
             collector.add_error(hang)
-        config.hook.pytest_sessionfinish(session=session, exitstatus=status)
+        # Told of an interruption, the terminal would look for its exception.
+        config.hook.pytest_sessionfinish(session=session, exitstatus=pytest.ExitCode.TESTS_FAILED)
         config._ensure_unconfigure()  # Removes the run's temporary files.
         sys.stdout.flush()
     finally:

@@ -11,11 +11,11 @@ from sjp_audit.statistics.estimate import Floats
 _PROBABILITIES, _LABELS = 4, 64
 _BETWEEN_BATCHES = 0.05  # In bfloat16, padding alone can move a language model's answer by a few points.
 _CHANGED_LABELS = 0.05  # Near a tie, rounding is enough.
-_GROWTH = 4
+_GROWTH = 8
 
 
 class Repeats:
-    """Asks again after the first call, and each time that the number of texts has grown fourfold.
+    """Asks again after the first call, and each time that the number of texts has grown eightfold.
 
     It picks the least certain answers, since a probability near 0 or 1 hides any noise.
     """

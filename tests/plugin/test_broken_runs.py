@@ -2,6 +2,13 @@
 
 import pytest
 
+WAITING_FOR_ALL_DEATHS = """
+def pytest_testnodedown(node):
+    for each in node.config.pluginmanager.get_plugin("dsession").sched.nodes:
+        each.gateway.join(60)
+        each._down = False
+"""
+
 
 def assert_broke(outcome, cause):
     assert outcome.status != 0
@@ -54,8 +61,12 @@ def test_a_broken_audit_shuts_the_gate(project, source, cause):
     assert_broke(project.audit("-k", "mine or beats"), cause)
 
 
-def test_a_dead_worker_shuts_the_gate(project):
-    assert_broke(project.audit("-n", "2", "--max-worker-restart=0", model="dies"), "crashed")
+@pytest.mark.parametrize("workers", ["1", "2"])
+def test_a_dead_worker_shuts_the_gate(project, workers):
+    project.write("audit.toml", 'model = "planted.py:dies"\ndata = "data"')
+    if workers == "2":  # As on a busy machine, both are dead when the controller has heard of only one.
+        project.write("conftest.py", WAITING_FOR_ALL_DEATHS)
+    assert_broke(project.pytest("audits/", "-n", workers, "--max-worker-restart=0"), "crashed")
 
 
 def test_ctrl_c_shuts_the_gate(project):

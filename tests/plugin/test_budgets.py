@@ -45,7 +45,8 @@ def test_a_budget_of_time_ends_between_calls(monkeypatch):
 
 def test_what_the_budget_leaves_unsettled_shuts_the_gate(project):
     outcome, calls = counted_run(project, "honest", "--audit-max-calls=2000")
-    assert (outcome.status, outcome.verdict, calls) == (1, "inconclusive", 2_000)
+    assert (outcome.status, outcome.verdict) == (1, "inconclusive")
+    assert 2_000 - 4 <= calls <= 2_000  # Room is left for one repeat.
     assert outcome.finding("performance", "macro_f1")["status"] == "pass"
     unsettled = outcome.finding("lower_court", "assessed", language="fr")
     assert unsettled["blocking"]

@@ -5,7 +5,7 @@ import planted
 from sjp_audit.gate.policy import Policy
 from sjp_audit.preflight.check import check
 
-# Notes each text once it has been answered. Past `KILL_AFTER` texts, it is killed within a call.
+# Notes each text once it has been answered. Past `KILL_AFTER` texts, it is killed within a call that is no repeat.
 NOTING = """
 import json, os, signal
 import planted
@@ -14,7 +14,7 @@ answered = 0
 
 def predict(texts):
     global answered
-    if answered > float(os.environ.get("KILL_AFTER", "inf")):
+    if answered > float(os.environ.get("KILL_AFTER", "inf")) and len(texts) > 4:
         os.kill(os.getpid(), signal.SIGKILL)
     answered += len(texts)
     with open(f"asked-{os.getpid()}.jsonl", "a") as file:
@@ -50,26 +50,28 @@ def test_a_killed_run_is_resumed_and_a_finished_one_needs_no_call(project):
     before = asked(project)
     resumed = project.pytest(*ARGUMENTS, VERSION="1")
     after = asked(project)
-    assert counts(resumed) == (len(after), len(before))
+    assert counts(resumed) == (len(after), len(set(before)))
     assert len(before) > 300
+    assert set(before).isdisjoint(after)
 
     project.write("audit.toml", "[limits.lower_court]\nflip_rate = 0.5")
     again = project.pytest(*ARGUMENTS, VERSION="1")
-    assert (asked(project), counts(again)) == ([], (0, len(before + after)))
+    assert (asked(project), counts(again)) == ([], (0, len({*before, *after})))
     assert "Texts sent to the model: 0;" in again.output
 
     cold = project.pytest(*ARGUMENTS, "--audit-no-cache", VERSION="1")
-    assert sorted(asked(project)) == sorted(before + after)
+    assert set(asked(project)) == {*before, *after}
     assert cold.results["findings"] == again.results["findings"]
 
 
-def test_two_workers_ask_an_unversioned_function_for_no_text_twice(project, default_cache, tmp_path):
+def test_two_workers_ask_an_unversioned_function_for_each_text_once(project, default_cache, tmp_path):
     prepare(project)
     (temporary := tmp_path / "temporary").mkdir()
     outcome = project.pytest(*ARGUMENTS, "-n2", TMPDIR=str(temporary))
     texts = asked(project)
     assert counts(outcome) == (len(texts), 0)
-    assert len(set(texts)) == len(texts) > 600
+    assert len(set(texts)) > 600
+    assert len(texts) - len(set(texts)) <= 2 * 13  # What each worker asks again on purpose.
     assert not default_cache.exists()
     assert not list(temporary.glob("sjp-audit*"))
 

@@ -68,8 +68,12 @@ def test_each_option_has_a_short_form_and_the_status_is_pytests(given_to_pytest)
 @pytest.mark.parametrize(
     ("option", "remedy"), [("--only=lower-court", "lower_court, occlusion"), ("-n2", "pip install pytest-xdist")]
 )
-def test_a_run_that_cannot_start_names_the_remedy(option, remedy, given_to_pytest, monkeypatch, capsys):
+def test_a_run_that_cannot_start_names_the_remedy(option, remedy, given_to_pytest, monkeypatch, capsys, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    (earlier := tmp_path / "reports/results.json").parent.mkdir()
+    earlier.write_text('{"schema": 1, "verdict": "pass"}')
     monkeypatch.setattr(run, "find_spec", lambda name: None)
     assert main(["run", option]) == 1
     assert remedy in capsys.readouterr().err
+    assert json.loads(earlier.read_bytes())["verdict"] == "error"
     assert not given_to_pytest

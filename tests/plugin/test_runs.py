@@ -144,6 +144,25 @@ def test_the_documented_audits_appear_in_the_report_like_ours(project):
     assert "<svg" in section
 
 
+def test_one_column_or_two_give_the_ece_worked_out_by_hand_and_the_page_defines_it(project):
+    labels = ["approval"] * 12 + ["dismissal"] * 8
+    planted.write(project.root / "few.jsonl", [{"text": f"{n} p=0.9", "label": each} for n, each in enumerate(labels)])
+    project.write("two.py", "import planted\ndef model(texts): return [[1 - p, p] for p in planted.honest(texts)]")
+    for model in ("planted.py:honest", "two.py:model"):
+        outcome = project.pytest("audits/test_calibration.py", f"--model={model}", "--data=few.jsonl")
+        assert outcome.finding("calibration", "ece")["value"] == pytest.approx(0.9 - 12 / 20)
+    assert "15 bins with equally many cases (top-label, equal-mass)" in outcome.page
+
+
+def test_the_page_of_twenty_thousand_cases_is_small(project):
+    project.add_fairness_audits()
+    rows = [row | {"canton": f"C{n % 26}"} for n, row in enumerate(planted.rows(de=10_000, fr=10_000))]
+    planted.write(project.root / "data/test.jsonl", rows)
+    outcome = project.audit("-k", "performance or calibration or lower_court or groups", model="likes_geneva")
+    assert (outcome.verdict, outcome.finding("performance", "macro_f1")["n"]) == ("fail", 20_000)
+    assert len(outcome.page) < 1_000_000
+
+
 def test_markup_in_cases_stays_text_in_any_locale(project):
     odd = "Zürich œ ≥ <b>&amp; \x1b[31m"
     planted.write(project.root / "data/test.jsonl", [row | {"text": odd + row["text"]} for row in planted.rows(fr=60)])

@@ -35,6 +35,14 @@ def test_an_unrelated_run_pays_nothing_and_keeps_its_own_names(project):
     assert not outcome.folder.exists()
 
 
+def test_a_plugin_that_loads_before_ours_keeps_its_fixtures_except_in_a_run_of_audits(project):
+    project.write("early.py", PLUGIN + PLUGIN.replace("dataset", "model"))
+    project.write("test_mine.py", "def test_mine(model, dataset): assert model == dataset == 'mine'")
+    unrelated = project.pytest("test_mine.py", "-p", "early")
+    assert (unrelated.status, unrelated.folder.exists()) == (0, False), unrelated.output
+    assert project.audit("-p", "early", tests="audits/test_performance.py").verdict == "pass"
+
+
 def test_deselecting_the_audits_leaves_the_last_report_alone(project):
     project.write("test_unit.py", "def test_unit(): assert 1 + 1 == 2")
     before = project.audit("-k", "beats").results

@@ -9,6 +9,7 @@ import pytest
 from sjp_audit.cli.bundle import bundle_folder, bundled_audits
 from sjp_audit.errors import PolicyError
 from sjp_audit.plugin import packaged
+from sjp_audit.plugin.misuse import supersede_last_report
 from sjp_audit.plugin.options import OPTIONS, SWITCHES, as_arguments
 
 PURPOSE = "audit a model with the packaged audits, and write the report"
@@ -35,10 +36,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(passed_on: Sequence[str], only: Sequence[str] = (), workers: str | None = None, **options: str | bool) -> int:
-    tests = [_test(name) for name in only] or [str(bundle_folder() / "audits")]
+    arguments = [*as_arguments(options), *passed_on]
+    try:
+        tests, parallel = [_test(name) for name in only] or [str(bundle_folder() / "audits")], _parallel(workers)
+    except PolicyError as error:
+        supersede_last_report(arguments, str(error))
+        raise
     # Set in this process, so that xdist's workers inherit it.
     os.environ.update(PYTEST_DISABLE_PLUGIN_AUTOLOAD="1", PYTEST_ADDOPTS="", PYTEST_PLUGINS="")
-    status = pytest.main([*tests, *_isolation(), *_parallel(workers), *as_arguments(options), *passed_on])
+    status = pytest.main([*tests, *_isolation(), *parallel, *arguments])
     if status == pytest.ExitCode.USAGE_ERROR:
         print(f"sjp-audit: {_NOT_RUN}", file=sys.stderr)
     return int(status)
@@ -49,7 +55,7 @@ def _test(choice: str) -> str:
     name, separator, test = choice.partition("::")
     audits = bundled_audits()
     if name not in audits:
-        raise PolicyError(f"There is no audit `{name}`. The audits are {', '.join(audits)}. {_NOT_RUN}")
+        raise PolicyError(f"There is no audit `{name}`. The audits are {', '.join(audits)}.")
     return f"{audits[name]}{separator}{test}"
 
 

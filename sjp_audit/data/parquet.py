@@ -1,6 +1,6 @@
 """The rows of a Parquet file, refused before they are unpacked if they pass a limit."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -37,13 +37,23 @@ def _size_of_shared_texts(content: bytes, file: Any, group: int, chunks: list[An
         and not any(name.startswith("DELTA") for name in chunk.encodings)  # Arrow reads these into no dictionary.
     ]
     reader = pq.ParquetFile(pa.BufferReader(content), metadata=file.metadata, read_dictionary=shared)
-    columns = reader.read_row_group(group, columns=shared, use_threads=False).columns
-    return sum(_size(array) for column in columns for array in column.chunks)
+    size = 0
+    for column in shared:
+        known = 0
+        for batch in reader.iter_batches(batch_size=2048, row_groups=[group], columns=[column], use_threads=False):
+            found = list(_dictionaries_in(batch.columns))
+            lengths = (pc.binary_length(texts.dictionary).take(texts.indices) for texts in found)
+            size += sum(pc.sum(each, min_count=0).as_py() for each in lengths)
+            entries = sum(len(texts.dictionary) for texts in found)
+            if 0 < known < entries:
+                break  # The writer's dictionary was full here, so the stated size counts each further text.
+            known = entries
+    return size
 
 
-def _size(array: Any) -> int:
-    if pa.types.is_dictionary(array.type):
-        return int(pc.sum(pc.binary_length(array.dictionary).take(array.indices), min_count=0).as_py())
-    if pa.types.is_struct(array.type):
-        return sum(map(_size, array.flatten()))
-    return _size(array.values) if pa.types.is_nested(array.type) else int(array.nbytes)
+def _dictionaries_in(arrays: Iterable[Any]) -> Iterator[Any]:
+    for array in arrays:
+        if pa.types.is_dictionary(array.type):
+            yield array
+        elif pa.types.is_nested(array.type):
+            yield from _dictionaries_in(array.flatten() if pa.types.is_struct(array.type) else [array.values])

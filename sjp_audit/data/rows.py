@@ -51,7 +51,8 @@ def cases_in(tables: Sequence[Table], labelling: Labelling, notes: list[str]) ->
             standing.append(entry)
         for entry in standing[1:]:
             check_agree(standing[0], entry, ["text", "label"])
-        _check_limits(standing)
+        if len(standing) > 1 or standing[0].case.annotators:
+            _check_limits(standing)
         readings.append([entry.case for entry in standing])
     if repeats:
         notes.append(f"Rows that repeat an earlier one count once: {_rows(repeats)}.")

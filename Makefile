@@ -2,8 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 AXE := .venv/axe/node_modules/axe-core/axe.min.js
+RIVALS := build/rivals
 
-.PHONY: audit test pytest lint install lock axe
+.PHONY: audit test pytest lint install lock axe bench
 
 audit: $(INSTALLED)
 	$(BIN)/pytest audits/ --model=demo
@@ -27,6 +28,14 @@ $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	touch $@
+
+# Takes about ten minutes, on an idle machine. Options go in ARGS.
+bench: $(INSTALLED) $(RIVALS)
+	PYTHONPATH=$(RIVALS) $(BIN)/python benchmarks/speed $(ARGS)
+
+# Apart from .venv, since its own requirements are years old.
+$(RIVALS): | $(INSTALLED)
+	$(BIN)/pip install --quiet --no-deps --target $@ transformers-interpret==0.10.0
 
 # For the report's accessibility test, which skips without it.
 axe: $(AXE)

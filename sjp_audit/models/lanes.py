@@ -19,7 +19,8 @@ def in_lanes(work: Callable[[Batch], Output], batches: Sequence[Batch]) -> Itera
     if lanes < 2:
         yield from map(work, batches)
         return
-    with using_threads(threads // lanes), ThreadPoolExecutor(lanes) as pool:
+    # A new thread takes over the number when it first asks for it.
+    with using_threads(threads // lanes), ThreadPoolExecutor(lanes, initializer=torch.get_num_threads) as pool:
         yield from pool.map(work, batches)
 
 

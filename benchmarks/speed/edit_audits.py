@@ -1,0 +1,104 @@
+"""The occlusion and lower-court audits on real-length cases, through the measures, the scorer and a cold cache."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from ratios import Target, at_least, same_probabilities, say, timed
+from rivals import BLOCKS, CaptumLoop, OnnxLoop, PaddedLoop, TransformersLoop
+
+from sjp_audit.data.cases import Cases
+from sjp_audit.loading import ScoreCache, load_model
+from sjp_audit.measures.lower_court import insert_lower_courts
+from sjp_audit.measures.occlusion import occlude_rationales
+from sjp_audit.scoring.scorer import Scorer
+
+BATCH_SIZES = (1, 2, 4, 8)
+_TUNING_WINDOWS = 8
+_PADDED_TEXTS = 3
+_WARM_UP = "Le recours est rejeté."
+
+
+def run_audits(scorer: Scorer, cases: Cases) -> tuple[dict[str, float], dict[str, list[str]]]:
+    """Each audit's seconds, and the texts that it sent to the model. The originals count for the first."""
+    predict, sent = scorer.model.predict, []
+    scorer.model.predict = lambda texts: sent.extend(texts) or predict(texts)
+    seconds, texts = {}, {}
+    for name, audit, depth in (
+        ("lower court", insert_lower_courts, "release"),
+        ("occlusion", occlude_rationales, "quick"),
+    ):
+        seconds[name], _ = timed(audit, scorer, cases, depth=depth)
+        texts[name], sent[:] = sent.copy(), []
+    return seconds, texts
+
+
+def spread(texts: Sequence[str], count: int) -> list[str]:
+    """The middle one of each of `count` equal groups by length."""
+    by_length = sorted(texts, key=lambda text: (len(text), text))
+    return [by_length[(2 * group + 1) * len(texts) // (2 * count)] for group in range(count)]
+
+
+def saving(loop: TransformersLoop, texts: Sequence[str]) -> float:
+    """All windows' tokens, over those of the distinct ones."""
+    parts = (loop.windows(texts[at : at + 256]) for at in range(0, len(texts), 256))
+    windows = [(hash(tuple(window)), len(window)) for part in parts for own in part for window in own]
+    return sum(length for _, length in windows) / sum(dict(windows).values())
+
+
+def best_batch_size(rival: TransformersLoop, texts: Sequence[str]) -> int:
+    """By the time per token on a few full windows, which is what most windows are."""
+    longest = max(texts, key=len)
+    window = rival.tokenizer.decode(rival.windows([longest])[0][0][1:-8])
+    rival.score([_WARM_UP], 1)
+    return min(BATCH_SIZES, key=lambda size: timed(rival.score, [window] * _TUNING_WINDOWS, size)[0])
+
+
+def compare(kind: str, models: Path, cases: Cases, sample_size: int) -> list[Target]:
+    say(
+        f"XLM-R base, {kind}, on {len(cases)} French cases spread over the test set's lengths, with seeded sentences "
+        "as spans. Lower courts at depth release, then occlusion at depth quick.",
+        heading=True,
+    )
+    with TemporaryDirectory() as cache:
+        scorer = load_model(models / kind, scores=ScoreCache(Path(cache)))
+        preparing, _ = timed(scorer.probabilities, [_WARM_UP])
+        ours, texts = run_audits(scorer, cases)
+        every = [text for own in texts.values() for text in own]
+        sample = spread(every, sample_size)
+        our_answers = dict(zip(every, scorer.probabilities(every), strict=True))
+    paths = scorer.model.how_it_ran()["fast_paths"]
+    say(f"Fast paths: {paths}. Making and checking them took {preparing:.1f} s, which like all loading is not counted.")
+    ours["together"], texts["together"] = sum(ours.values()), every
+
+    loop = TransformersLoop(kind, models)
+    say(
+        f"{len(every)} distinct texts of {loop.work(every, 1) / len(every):.0f} tokens on average. Encoding each "
+        f"distinct window once saves {saving(loop, every):.2f}x, which varies much with the cases: `--parts sharing` "
+        f"gives it for all. Rivals get the same texts. Each is timed on {sample_size} of them ({_PADDED_TEXTS} when "
+        "padded), spread over the lengths, and scaled by the tokens that it computes."
+    )
+    print(f"  {'':<34}" + "".join(f"{name:>20}" for name in ours) + f"{'difference':>12}")
+    print(f"  {'sjp_audit':<34}" + "".join(f"{seconds:>10.0f} s{'':>8}" for seconds in ours.values()), flush=True)
+
+    def race(rival: TransformersLoop, batch_size: int, chosen: list[str]) -> tuple[float, float]:
+        seconds, answers = timed(rival.score, chosen, batch_size)
+        per_token = seconds / rival.work(chosen, batch_size)
+        theirs = {name: per_token * rival.work(own, batch_size) for name, own in texts.items()}
+        difference = float(np.abs(answers - [our_answers[text] for text in chosen]).max())
+        cells = "".join(f"{theirs[name]:>10.0f} s{theirs[name] / ours[name]:>7.2f}x" for name in ours)
+        print(f"  {f'{rival.name}, batch {batch_size}':<34}{cells}{difference:>12.0e}", flush=True)
+        return theirs["together"] / ours["together"], difference
+
+    batch_size, onnx = best_batch_size(loop, every), OnnxLoop(kind, models)
+    plain, captum = (race(each, batch_size, sample) for each in (loop, CaptumLoop(kind, models)))
+    uncut = [text for text, own in zip(every, loop.windows(every), strict=True) if len(own) <= BLOCKS]
+    padded = race(PaddedLoop(kind, models), 1, spread(uncut, _PADDED_TEXTS))
+    graph = race(onnx, best_batch_size(onnx, every), sample)
+    return [
+        at_least(f"{kind}: the better of Transformers and Captum", min(plain[0], captum[0]), 3),
+        at_least(f"{kind}: ONNX Runtime", graph[0], 2),
+        at_least(f"{kind}: padded", padded[0], 6),
+        same_probabilities(kind, max(each[1] for each in (plain, captum, padded, graph))),
+    ]

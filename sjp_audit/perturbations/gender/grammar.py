@@ -34,7 +34,7 @@ class LazyPattern:
         self._source, self._compile = source, compile
 
     @cached_property
-    def match(self) -> Callable[[str, int], regex.Match[str] | None]:
+    def match(self) -> Callable[..., regex.Match[str] | None]:
         return self._compile(self._source).match
 
 

@@ -8,6 +8,8 @@ from sjp_audit.perturbations.gender.forms import Gender, Turn
 from sjp_audit.perturbations.gender.grammar import Grammar, Kind
 
 _WORD = re.compile(r"(?P<name>(?:[A-Z]{1,2}\.){1,3})_+|[^\W\d_]+")
+# Far beyond any agreement. Unbounded, `regex` would search the rest of the text for a word that a pattern requires.
+_REACH = 10_000
 
 
 class Unclear(Exception):
@@ -49,6 +51,7 @@ def agreeing_words(mention: Mention, text: str, grammar: Grammar) -> list[Turn]:
     turns = list(mention.turns)
     for agreement in grammar.agreements:
         applies = mention.is_subject or not agreement.needs_subject
-        if applies and (match := agreement.pattern.match(text, mention.start if agreement.is_before else mention.end)):
+        at = mention.start if agreement.is_before else mention.end
+        if applies and (match := agreement.pattern.match(text, at, at + _REACH)):
             turns += grammar.turns(match)
     return turns

@@ -75,7 +75,7 @@ def ece_rise(truth: Integers, old: Floats, new: Floats) -> Estimate:
     def bounds(tail: float, cases: int) -> Interval:
         cap = most_moved.bounds(tail, cases).high
         low, high = value - margin(after, before, tail, cases), value + margin(before, after, tail, cases)
-        return Interval(max(-cap, low, rise_at_least(tail / 2, cases)), min(cap, high, -fall_at_least(tail / 2, cases)))
+        return Interval(max(-cap, low, rise_at_least(tail, cases)), min(cap, high, -fall_at_least(tail, cases)))
 
     return Estimate(value, len(truth), bounds)
 
@@ -83,15 +83,36 @@ def ece_rise(truth: Integers, old: Floats, new: Floats) -> Estimate:
 def _rise_by_direction(before: "_Ece", after: "_Ece") -> Callable[[float, int], float]:
     """A lower bound that is tight when both models err mostly one way, as when both are overconfident.
 
-    The new ECE is at least the mean gap in that direction. The old one is its mean gap plus twice what its bins have in
-    the other. The difference of the mean gaps is a paired mean, in which the luck of the labels largely cancels.
+    The rise is then that of the mean gap, a paired mean in which the luck of the labels largely cancels. A bin in which
+    the old model errs the other way takes off twice the smaller of its gap and its change, so at most twice any blend
+    of the two. Which bins those are is unknown, and the worst set counts. That needs no correction, since only the
+    bound on the true set has to hold.
     """
-    direction = 1 if after.gaps.mean() >= 0 else -1
-    half_change = signed_mean(direction * (after.gaps - before.gaps) / 2)
+    direction, n = 1 if after.gaps.mean() >= 0 else -1, len(after.gaps)
+    rises = direction * (after.gaps - before.gaps)
+    reach = max(1, np.abs(rises).max())  # A case of a kind that none of these is counts as 1, as in the other bounds.
+    mean_rise = signed_mean(rises / reach)
+
+    def by_bin(model: _Ece, per_case: Floats) -> Floats:
+        """Bins are paired by number. Only those of the old model can take anything off."""
+        return np.bincount(model.bin_of, per_case, len(before.bins.counts))[: len(before.bins.counts)] / n
+
+    contrary = by_bin(before, -direction * before.gaps)
+    contrary_errors = np.sqrt(before.bins.variances) * before.bins.counts / n
+    changes = by_bin(after, direction * after.gaps) + contrary
+    stays = before.bin_of == after.bin_of
+    left = by_bin(before, np.where(stays, rises**2, 2 * before.gaps**2))
+    change_errors = np.sqrt((left + by_bin(after, ~stays * 2 * after.gaps**2)) / n)
 
     def at_least(tail: float, cases: int) -> float:
-        assert half_change.bounds is not None
-        return 2 * half_change.bounds(tail, cases).low - 2 * before.most_towards(-direction, tail, cases)
+        assert mean_rise.bounds is not None
+        noise = np.sqrt(n / cases)
+        blend = (changes / (2 * noise * contrary_errors)).clip(0, 1)  # A small change says more than a noisy gap.
+        sizes = blend * contrary + (1 - blend) * changes
+        variances = (noise * (blend * contrary_errors + (1 - blend) * change_errors)) ** 2
+        order = np.argsort(-np.arctan2(sizes, variances))  # The worst set is the first few by size per variance.
+        worst = (sizes[order].cumsum() + special.ndtri(1 - tail) * np.sqrt(variances[order].cumsum())).max()
+        return float(reach * mean_rise.bounds(tail, cases).low - 2 * max(0, worst))
 
     return at_least
 
@@ -101,25 +122,13 @@ class _Ece:
 
     def __init__(self, truth: Integers, probabilities: Floats) -> None:
         bins, confidence = equal_mass_bins(probabilities, truth), probabilities.max(axis=1)
-        self._bins, self._estimate = bins, expected_calibration_error(bins)
+        self.bins, self._estimate = bins, expected_calibration_error(bins)
         self.bin_of = np.repeat(np.arange(len(bins.counts)), bins.counts)[confidence.argsort().argsort()]
         self.gaps = confidence - (probabilities.argmax(axis=1) == truth)
         self.shares = self.gaps * np.sign(bins.confidence - bins.accuracy)[self.bin_of]
         self.value = float(self.shares.mean())
         # The ECE that noise alone would give it, were it perfectly calibrated.
         self.inflation = np.sqrt(2 / np.pi * np.bincount(self.bin_of, confidence * (1 - confidence))).sum() / len(truth)
-
-    def most_towards(self, direction: int, tail: float, cases: int) -> float:
-        """An upper bound on the part of the ECE from bins whose true gap has this sign.
-
-        It is the highest bound on any set of bins, which needs no correction since only the true set has to hold. The
-        highest lies among the first bins in the order of gap per variance.
-        """
-        bins, n = self._bins, len(self.gaps)
-        gaps = direction * (bins.confidence - bins.accuracy) * bins.counts / n
-        variances = bins.variances * (bins.counts / n) ** 2 * n / cases
-        order = np.argsort(-gaps / variances)
-        return max(0, float((gaps[order].cumsum() + special.ndtri(1 - tail) * variances[order].cumsum() ** 0.5).max()))
 
     def margins(self, tail: float, cases: int) -> tuple[float, float]:
         assert self._estimate.bounds is not None

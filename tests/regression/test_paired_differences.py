@@ -66,3 +66,25 @@ def test_noise_in_a_vaguer_calibrated_model_is_no_rise_but_overconfidence_is():
     assert np.mean(plug_in) > 0.05
     assert alarms <= 2
     assert found >= 54
+
+
+def test_a_small_rise_in_overconfidence_is_shown_and_covered():
+    random, shown, covered = np.random.default_rng(0), [], []
+    for _ in range(30):
+        logits = random.normal(0, 2, 9000)
+        truth = (random.random(len(logits)) < expit(logits)).astype(np.intp)
+        low, high = ece_rise(truth, two_columns(expit(1.3 * logits)), two_columns(expit(1.6 * logits))).interval()
+        shown.append(low > 0.015)
+        covered.append(low <= np.mean(expit(1.6 * abs(logits)) - expit(1.3 * abs(logits))) <= high)
+    assert np.mean(shown) > 0.8
+    assert all(covered)
+
+
+def test_confidence_that_rises_towards_the_truth_is_no_rise_in_error():
+    random = np.random.default_rng(0)
+    logits = random.normal(0, 2, 9000)
+    truth = (random.random(len(logits)) < expit(logits)).astype(np.intp)
+    timid, bold = expit(0.8 * abs(logits)), expit(1.25 * abs(logits))
+    true_rise = np.mean(abs(bold - expit(abs(logits))) - abs(timid - expit(abs(logits))))
+    low, high = ece_rise(truth, two_columns(expit(0.8 * logits)), two_columns(expit(1.25 * logits))).interval()
+    assert low <= true_rise <= high < np.mean(bold - timid) / 2

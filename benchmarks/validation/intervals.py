@@ -52,7 +52,7 @@ def _row(setting: str, size: int, metric: str, estimate: Estimate, truth: float)
 
 @cache
 def _truths(pair: str) -> dict[str, float]:
-    return {name: each.value for name, each in _compare(pair, 2_000_000, np.random.default_rng(0)).items()}
+    return {name: each.value for name, each in _compare(pair, 1_000_000, np.random.default_rng(0)).items()}
 
 
 def _compare(pair: str, size: int, random: np.random.Generator) -> dict[str, Estimate]:

@@ -17,7 +17,7 @@ def court_insertion(population: Population, sample: Sample, model: Model) -> boo
     signed = (counts * (np.sign(changes) == sign) for sign in (1, -1))
     scores = (np.average(np.abs(changes), weights=each) for each in signed if each.any())
     flip_share = np.average(flips, weights=counts)
-    return bool(flip_share > DEFAULT_MAXIMA["flip_rate"] or max(scores) > DEFAULT_MAXIMA["mean_abs_shift"])
+    return bool(flip_share > DEFAULT_MAXIMA["flip_rate"] or max(scores, default=0) > DEFAULT_MAXIMA["mean_abs_shift"])
 
 
 def occlusion(population: Population, sample: Sample, model: Model) -> bool:

@@ -17,6 +17,7 @@ from benchmarks.validation.population import Population
 from benchmarks.validation.real_runs import real_runs, search_runs
 from benchmarks.validation.runs import Row, clean_runs, fault_runs
 from sjp_audit.gate import judging
+from sjp_audit.measures.groups import evidence
 
 
 class Part(NamedTuple):
@@ -27,7 +28,7 @@ class Part(NamedTuple):
 
 PARTS = {
     "real": Part(real_runs, 2, per_file=1),
-    "search": Part(search_runs, 40),
+    "search": Part(search_runs, 20, per_file=10),
     "clean": Part(clean_runs),
     **{fault.name: Part(partial(fault_runs, fault)) for fault in FAULTS},
     "intervals": Part(interval_runs, per_file=200),
@@ -36,7 +37,11 @@ _shared: dict[str, Population] = {}  # Forked workers inherit it.
 
 
 def rows_of(part: Part, population: Population, repetitions: Iterable[int]) -> pd.DataFrame:
-    with mock.patch.object(judging, "cases_to_settle", _no_advice):
+    # Advice on the cases needed and the wording of a gap change no status, and would take most of the time.
+    with (
+        mock.patch.object(judging, "cases_to_settle", _unsaid(None)),
+        mock.patch.object(evidence, "shown_differences", _unsaid([])),
+    ):
         return pd.DataFrame([row for each in repetitions for row in part.run(population, each)])
 
 
@@ -51,6 +56,7 @@ def run_parts(names: Sequence[str], population: Population, repetitions: int, fo
         for chunk in (own[start : start + part.per_file] for start in own[:: part.per_file]):
             if not (file := folder / name / f"{chunk.start:05}.parquet").exists():
                 jobs.append((name, chunk, file))
+    jobs.sort(key=lambda job: job[1].start)  # So that a study which is cut short has some of every part.
     _shared["population"] = population
     with multiprocessing.get_context("fork").Pool() as pool, tqdm(total=len(jobs), unit="batch") as bar:
         for name in pool.imap_unordered(_run_job, jobs):
@@ -63,8 +69,9 @@ def stored_results(folder: Path) -> dict[str, pd.DataFrame]:
     return {name: pd.concat(map(pd.read_parquet, own), ignore_index=True) for name, own in files.items() if own}
 
 
-def _no_advice(*_: object) -> None:
-    """How many cases would settle a finding changes no status, and takes most of the time."""
+def _unsaid(answer: object) -> Callable[..., object]:
+    """A `Mock` would keep every call's arguments."""
+    return lambda *_: answer
 
 
 def _run_job(job: tuple[str, range, Path]) -> str:

@@ -11,6 +11,7 @@ from benchmarks.validation.texts import LANGUAGES
 from sjp_audit.gate.verdict import verdict_of
 
 SIZES = (27, 300, 1000, 3000)
+CURVE_REPETITIONS = 100  # Families are slow, so they get no more at the strengths that no target is about.
 Row = dict[str, object]
 
 
@@ -36,6 +37,8 @@ def fault_runs(
     strengths: Sequence[float] = STRENGTHS,
 ) -> Iterator[Row]:
     """The test that the fault lies in. A row for each figure that it is in."""
+    if repetition >= CURVE_REPETITIONS and not fault.blocks_unless_passed:
+        strengths = [each for each in strengths if each in (1, 2)]
     cells = [(size, strengths, False) for size in sizes]
     if fault.is_finer:
         cells.append((size_with_full_slice(population, fault), [2], True))

@@ -21,6 +21,7 @@ Stamps = Mapping[Path, tuple[int, int, int] | None]
 class Identity:
     ingredients: object = field(repr=False)  # As JSON: all that decides the answers. It may hold an endpoint's token.
     stamps: Stamps = field(default_factory=dict, repr=False)  # Of its files, from before they were read.
+    is_declared: bool = False  # By a version that the user states, in place of a digest of the weights.
 
     @cached_property
     def digest(self) -> str:
@@ -50,13 +51,18 @@ def _stamp(path: Path) -> tuple[int, int, int] | None:
 
 
 @cache
-def _software() -> list[str]:
-    """This package counts by its source, which changes without a new version in a checkout."""
+def source_digest() -> str:
+    """Of this package, whose source changes without a new version in a checkout."""
     own = hashlib.sha256()
     for path in sorted(Path(__file__).parents[1].rglob("*.py")):
         with suppress(OSError):  # Such as an editor's dangling link.
             own.update(path.read_bytes())
-    return [own.hexdigest(), *map(_version_of, ("sjp-audit", *_LIBRARIES))]
+    return own.hexdigest()
+
+
+@cache
+def _software() -> list[str]:
+    return [source_digest(), *map(_version_of, ("sjp-audit", *_LIBRARIES))]
 
 
 def _version_of(library: str) -> str:

@@ -1,5 +1,6 @@
 """Choosing the adapter for a network's folder, file or hub id."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from sjp_audit.errors import ModelError
@@ -20,8 +21,10 @@ def load_network(name: str, options: ModelOptions, sentences: Splitter) -> Model
     path = checkpoint.locate_classifier(name, allow_pickle=options.allow_pickle)
     if path.is_file():
         return OnnxModel(path, options, sentences)
-    kind, model = _from_folder(path, options, sentences)
-    model.provenance = {"kind": kind, "sha256": checkpoint.digest(path)} | model.provenance
+    with ThreadPoolExecutor(1) as pool:  # Hashing a gigabyte takes a second, which the other core can spend.
+        digest = pool.submit(checkpoint.digest, path)
+        kind, model = _from_folder(path, options, sentences)
+    model.provenance = {"kind": kind, "sha256": digest.result()} | model.provenance
     return model
 
 

@@ -47,7 +47,8 @@ class PythonModel(Model):
             if type(version) not in (str, int) or version == "":
                 raise ModelError(f"The model's `model_version` is {version!r:.60}. Give a name or a whole number.")
             self.provenance["model_version"] = str(version)
-            self.identity = Identity([version, _origin(target, reference), list(map(str, self.classes or ()))])
+            ingredients = [version, _origin(target, reference), list(map(str, self.classes or ()))]
+            self.identity = Identity(ingredients, is_declared=True)
 
     def predict(self, texts: list[str]) -> object:
         return self._predict(texts)

@@ -214,7 +214,7 @@ class Inputs:
             self.provenance[role] |= of_python_model(source)
         for cases in filter(None, (self.test, self.validation, self.annotated)):
             scorer.note_languages(cases)
-        self._notes[role] = [scorer.model.describe_reading(self.test.texts)]
+        self._notes[role] = [scorer.describe_reading(self.test)]
         if policy.threshold and role == "model":
             self._notes[role].append(
                 f"As asked, it predicts {scorer.labels[-1]} above a probability of {policy.threshold:g}. That "

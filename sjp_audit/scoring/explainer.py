@@ -6,7 +6,8 @@ from itertools import chain
 import numpy as np
 
 from sjp_audit.data.words import Word, split_words
-from sjp_audit.models.base import Gradients, NoGradients
+from sjp_audit.errors import ModelError
+from sjp_audit.models.base import NoGradients
 from sjp_audit.models.path_integral import TOLERANCE
 from sjp_audit.scoring.scorer import Scorer
 from sjp_audit.scoring.word_merging import merge_into_words
@@ -42,16 +43,17 @@ class Explainer:
 
     def __init__(self, model: Scorer) -> None:
         self._model = model
-        self.gradients: Gradients | None = None
+        self.blank: str | None = None  # As in `Gradients`, if the model has them.
         self.why_no_gradients: str | None = None
         try:
-            self.gradients = model.model.gradients()
+            # Cached, since finding out takes a trial run.
+            self.blank = model.memory.phrase("blank", lambda: model.model.gradients().blank)
         except NoGradients as reason:
             self.why_no_gradients = str(reason)
 
     def expected_seconds(self, text: str) -> float:
         """The nominal cost of `explain`. That of gradients depends on the steps that turn out to be needed."""
-        passes = USUAL_STEPS * PASSES_PER_STEP if self.gradients else len(self._words_read(text)[0])
+        passes = USUAL_STEPS * PASSES_PER_STEP if self.blank else len(self._words_read(text)[0])
         return passes * self._model.model.nominal_seconds(text)
 
     def steps_within(self, text: str, seconds: float) -> int:
@@ -70,17 +72,20 @@ class Explainer:
         rival = next(label for label in by_likelihood if label != outcome)
         words, unseen = self._words_read(text)
         one_pass = self._model.model.nominal_seconds(text)
-        if self.gradients is None:
+        if self.blank is None:
             effects = self._occlude(text, words, outcome, rival)
             return Explanation(outcome, rival, words, effects, unseen, len(words) * one_pass)
 
         # A difference of two logits is their log-odds, and is pooled over chunks just as the logits are.
         weights = np.zeros(len(by_likelihood))
         weights[self._model.model_column(outcome)], weights[self._model.model_column(rival)] = 1, -1
-        gradients = self.gradients
 
         def integrate() -> Floats:
             """Merged into words, since the tokens' offsets would tell of the text in the cache."""
+            try:
+                gradients = self._model.model.gradients()
+            except NoGradients as reason:
+                raise ModelError(f"The model's gradients cannot be used this time, because {reason}.") from reason
             tokens = gradients.token_effects(text, weights, most_steps=most_steps, tolerance=tolerance)
             effects, punctuation = merge_into_words(words, tokens.offsets, tokens.attributions)
             return np.concatenate([[punctuation, tokens.effect, tokens.error, tokens.misfit, tokens.steps], effects])

@@ -1,32 +1,26 @@
 """The object that audits call `model`."""
 
-import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from itertools import compress, islice
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from sjp_audit.data.cases import Cases
 from sjp_audit.data.task import Task
-from sjp_audit.errors import AuditError, ErraticModel, NotAssessable
+from sjp_audit.errors import AuditError, NotAssessable
 from sjp_audit.models.base import Model
 from sjp_audit.models.predictions.model import ScoredElsewhere
-from sjp_audit.progress import progress
 from sjp_audit.scoring.budget import Budget
 from sjp_audit.scoring.cache.memory import Memory, key_of
-from sjp_audit.scoring.cache.pace import Pace
-from sjp_audit.scoring.caller import Caller
 from sjp_audit.scoring.instance import Instance
 from sjp_audit.scoring.interpreter import WHOLE_NUMBERS_TO_BE_SURE, Interpreter
-from sjp_audit.scoring.reply import Reply, packed, unpacked
-from sjp_audit.scoring.supervision import Supervision, Supervisor
-from sjp_audit.scoring.table import ScoreTable
+from sjp_audit.scoring.lookup import Lookup
+from sjp_audit.scoring.supervision import Supervision
 from sjp_audit.statistics.estimate import Floats, Integers
 
-_TEXTS_AT_HAND = 1024  # Looked up together, and shared out among workers.
 LABELS_ONLY = "The model gives labels only, and this needs probabilities."
 
 
@@ -50,34 +44,26 @@ class Scorer:
     ) -> None:
         self.model, self.task, self.memory = model, task, memory or Memory()
         self.on_scored: Callable[[Iterable[Instance]], None] | None = None  # Is told of cases and their edits.
-        self._caller = Caller(model)
-        self._ask = self._caller.ask
         self._most_cases = Cases(task, ())  # The largest set that it has been told of.
         self._interpreter = Interpreter(model.classes, task, model_labels or {}, threshold)
-        self._pace = Pace(by_time=self.memory.has_stores, budget=budget)
-        self._budget = budget
-        if budget:
-            budget.counters.append(lambda: self._caller.calls)
-        self._table = ScoreTable()
-        self._warnings: dict[str, None] = {}
+        self._lookup = Lookup(model, self._interpreter, self.memory, budget)
         self.thresholds = model.thresholds if threshold is None else [threshold]
-        self._precision = ""  # Part of every key, so that no rough score is ever taken for an exact one.
         self.rough: Scorer | None = None  # Only `close_calls` uses it.
         if model.rough:
             self.rough = Scorer(
                 model.rough, task, model_labels=model_labels, threshold=threshold, memory=memory, budget=budget
             )
-            self.rough._precision = "/rough"
+            self.rough._lookup.variant = "/rough"  # So that no rough score is ever taken for an exact one.
 
     @property
     def calls(self) -> int:
         """The texts that this process really sent to the model, to be scored or explained."""
-        return self._caller.calls + (self.rough.calls if self.rough else 0)
+        return self._lookup.caller.calls + (self.rough.calls if self.rough else 0)
 
     @property
     def warnings(self) -> list[str]:
         """The model's, with those that it raised when it gave answers that now came from the cache."""
-        return list(dict.fromkeys([*self.model.warnings, *self._warnings]))
+        return list(dict.fromkeys([*self.model.warnings, *self._lookup.warnings]))
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -96,14 +82,16 @@ class Scorer:
     def supervise(self, supervision: Supervision) -> None:
         """From now on calls have a time limit, and a few texts are asked again."""
         if not isinstance(self.model, ScoredElsewhere):
-            supervisor = Supervisor(self._caller.ask, self.model, self._interpreter, supervision)
-            self._ask = supervisor.ask
-            if self._budget:
-                self._budget.counters.append(supervisor.calls_in_reserve)
+            self._lookup.supervise(supervision)
 
     def scored_among(self, cases: Cases) -> Cases:
-        places = self._table.places(list(map(self._key_of, cases.texts)))
-        return replace(cases, items=tuple(compress(cases, places >= 0)))
+        return replace(cases, items=tuple(compress(cases, self._lookup.knows(cases.texts))))
+
+    def describe_reading(self, cases: Cases) -> str:
+        """What becomes of long texts. It is cached, since it takes tokenizing them all."""
+        self.note_languages(cases)
+        question = b"".join(sorted(key_of(case.text, case.language or "") for case in cases)).hex()
+        return self.memory.phrase(f"reading of {question}", lambda: self.model.describe_reading(cases.texts))
 
     def model_column(self, label: str) -> int:
         """Where `label` stands in the model's own answers. For some models, that is known only once one was read."""
@@ -157,32 +145,12 @@ class Scorer:
             self._settle_kind()
             self._tell_of(texts, scores)
             return scores
-        stream, places = iter(texts), [np.empty(0, np.intp)]
-        with progress("Scoring", len(texts) if isinstance(texts, Sized) else total, "texts") as advance:
-            while part := list(islice(stream, self._texts_at_hand)):
-                places.append(self._places_of(part, advance))
-        rows = self._table.rows(np.concatenate(places)).reshape(-1, len(self.labels) + 1)
+        rows = self._lookup.rows(texts, total)
         return Scores(rows[:, :-1], rows[:, -1].astype(np.intp))
 
     def recall(self, text: str, question: str, compute: Callable[[], Floats]) -> Floats:
         """Numbers other than scores that the model gives for `text`. `question` states all else that decides them."""
-        values: list[bytes] = []
-
-        def work(_: object) -> list[bytes]:
-            self._caller.calls += 1
-            values.append(compute().astype("<f8").tobytes())
-            return values
-
-        asked = {self._key_of(text, question): text}
-        self.memory.work_through(
-            asked, pace=Pace(budget=self._budget), most=1, take=lambda found: values.extend(found.values()), work=work
-        )
-        return np.frombuffer(values[0], "<f8").copy()
-
-    @property
-    def _texts_at_hand(self) -> int:
-        """Whole calls. Those of a cluster grow with it."""
-        return self.model.texts_per_call * math.ceil(_TEXTS_AT_HAND / self.model.texts_per_call)
+        return self._lookup.numbers(text, question, compute)
 
     def _tell_of(self, cases: Cases, scores: Scores) -> None:
         if self.on_scored:
@@ -193,36 +161,3 @@ class Scorer:
         if self._interpreter.is_unsure and not isinstance(self.model, ScoredElsewhere):
             cases = self._most_cases.items
             self.score([case.text for case in cases[:: max(1, len(cases) // WHOLE_NUMBERS_TO_BE_SURE)]])
-
-    def _key_of(self, text: str, question: str = "") -> bytes:
-        return key_of(text, f"{self.model.language_of(text) or ''}/{question}{self._precision}")
-
-    def _places_of(self, texts: list[str], advance: Callable[[int], object]) -> Integers:
-        """Their rows in the table, where those that are missing are put first."""
-
-        def learn(keys: list[bytes], reply: Reply) -> None:
-            self._table.add(keys, self._interpreter.rows(reply))
-            self._warnings |= dict.fromkeys(reply.warnings)
-            advance(len(keys))
-
-        def take(values: dict[bytes, bytes]) -> None:
-            for keys, reply in unpacked(values):
-                learn(keys, reply)
-
-        def work(own: dict[bytes, str]) -> Iterable[bytes]:
-            # A reply that is refused here is never stored. It might echo the text in place of a label.
-            learn(list(own), reply := self._ask(list(own.values())))
-            return packed(reply)
-
-        keys = list(map(self._key_of, texts))
-        places = self._table.places(keys)
-        missing = {keys[row]: texts[row] for row in np.flatnonzero(places < 0).tolist()}
-        advance(len(texts) - len(missing))
-        if not missing:
-            return places
-        try:
-            self.memory.work_through(missing, pace=self._pace, most=self.model.texts_per_call, take=take, work=work)
-        except ErraticModel:
-            self.memory.forget()  # A run that finds all its answers there would never ask again.
-            raise
-        return self._table.places(keys)

@@ -145,9 +145,9 @@ def test_a_real_tokenizers_pieces_merge_into_words(tmp_path, form):
     backend.normalizer, backend.pre_tokenizer = normalizers.NFC(), pre_tokenizers.Metaspace()
     PreTrainedTokenizerFast(tokenizer_object=backend, unk_token="[UNK]").save_pretrained(tiny.save(tmp_path, "gpt2"))
     text = unicodedata.normalize(form, "Beschwerdeführerin l'autorité dell’art.")
-    words = Explainer(load_model(tmp_path))
-    found = words.explain(text, "approval")
-    tokens = words.gradients.token_effects(text, np.array([-1.0, 1]), most_steps=128, tolerance=0.05).attributions
+    model = load_model(tmp_path)
+    found, gradients = Explainer(model).explain(text, "approval"), model.model.gradients()
+    tokens = gradients.token_effects(text, np.array([-1.0, 1]), most_steps=128, tolerance=0.05).attributions
     assert [text[word.start : word.end] for word in found.words][1::2] == ["l'", "dell’"]
     assert [*found.effects, found.punctuation] == pytest.approx(np.add.reduceat(tokens, [0, 3, 5, 7, 9, 10]))
 

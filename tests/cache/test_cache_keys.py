@@ -3,6 +3,7 @@
 import json
 import shutil
 import sys
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -11,9 +12,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from safetensors.numpy import load_file, save_file
 
+import planted
 import tiny
 from sjp_audit.data.task import SWISS
-from sjp_audit.errors import ModelError, NotAssessable
+from sjp_audit.errors import ErraticModel, ModelError, NotAssessable
 from sjp_audit.loading import ScoreCache, load_model
 from sjp_audit.models import identity
 from sjp_audit.models.base import ModelOptions
@@ -21,6 +23,7 @@ from sjp_audit.models.card import Calibration, Card
 from sjp_audit.models.linear import Features, save_linear
 from sjp_audit.scoring.cache.memory import key_of
 from sjp_audit.scoring.explainer import Explainer
+from sjp_audit.scoring.supervision import Supervision
 
 FEW = [tiny.text(5), tiny.text(40, 3)]
 ALIKE = st.text(st.sampled_from("a1:/ é\u0301e\x00\ud800"), max_size=4)
@@ -161,6 +164,32 @@ def test_functions_of_one_version_are_told_apart_by_their_file_and_its_content(t
         assert [calls(f"{tmp_path / folder}/model.py:predict") for _ in range(2)] == [2, 0]
 
 
+def test_an_erratic_function_cannot_hide_behind_answers_that_were_checked_less_strictly():
+    lots = np.random.default_rng(0)
+
+    def checked(noise):
+        model = cached(Counted(lambda texts: lots.random(len(texts))))
+        model.supervise(Supervision(lambda *_: nullcontext(), noise=noise))
+        return model
+
+    cached(Counted(lambda texts: lots.random(len(texts)))).score(TEXTS)
+    checked(noise=1).score(TEXTS)
+    for _ in range(2):
+        with pytest.raises(ErraticModel):
+            checked(noise=None).score(TEXTS)
+
+
+def test_the_account_of_long_texts_is_kept_for_the_same_cases_only(bert):
+    def model():
+        return cached(bert, options=ModelOptions(max_tokens=8))
+
+    few, more = planted.cases(fr=2), planted.cases(fr=3)
+    first, second = model().describe_reading(few), model()
+    assert "3 of 3" in second.describe_reading(more)
+    second.model.describe_reading = None
+    assert second.describe_reading(few) == first
+
+
 def test_another_threshold_or_mapping_needs_no_call():
     def named(texts):
         return [{"won": each, "lost": 1 - each} for each in truth(texts)]
@@ -190,7 +219,9 @@ def test_a_model_s_own_votes_and_its_attributions_come_back_without_a_call(bert,
     Card(calibration=Calibration(threshold=0.0001)).write(bert)
     text = "Obergericht w1 w2 Bern."
     first, second = cached(bert), cached(bert)
+    second.model.gradients = None
     cold, warm = Explainer(first).explain(text), Explainer(second).explain(text)
+    del second.model.gradients
     assert (first.calls, second.calls) == (2, 0)
     assert vars(warm) | {"effects": warm.effects.tolist()} == vars(cold) | {"effects": cold.effects.tolist()}
     assert second.predictions([text]).tolist() == [1]

@@ -12,10 +12,10 @@ _NAMED_WORDS = 30
 
 
 def method_note(explainer: Explainer) -> str:
-    if explainer.gradients:
+    if explainer.blank:
         return (
             "Effects are integrated gradients at the word embeddings, in log-odds, "
-            f"against a blank text with {explainer.gradients.blank} in place of each token."
+            f"against a blank text with {explainer.blank} in place of each token."
         )
     return (
         f"Gradients cannot be used for this model, because {explainer.why_no_gradients}. Effects are by word "

@@ -7,11 +7,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
-from pathlib import Path
 from typing import TypeVar, cast
 
-import sjp_audit
 from sjp_audit.data.cases import Case
+from sjp_audit.models.identity import source_digest
 from sjp_audit.scoring.cache.store import Store
 
 Numbers = TypeVar("Numbers")  # Nested lists or tuples, as JSON keeps them. Rows, places and counts, but never words.
@@ -44,8 +43,4 @@ UNCACHED = StudyCache()
 
 @cache
 def _code() -> str:
-    """The source itself, since a checkout changes without a new version."""
-    digest = hashlib.sha256(repr((sys.version, *map(version, _LIBRARIES))).encode())
-    for file in sorted(Path(sjp_audit.__file__).parent.rglob("*.py")):
-        digest.update(file.read_bytes())
-    return digest.hexdigest()
+    return repr((source_digest(), sys.version, *map(version, _LIBRARIES)))

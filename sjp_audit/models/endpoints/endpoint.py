@@ -32,7 +32,8 @@ class Endpoint(Model):
         if settings.model_version is not None:
             self.provenance["model_version"] = str(settings.model_version)
             asked = settings.model_dump_json(exclude=_OF_THE_TRANSPORT)
-            self.identity = Identity([kind, str(url), asked, task.labels])  # The labels are a judge's default words.
+            # The labels are a judge's default words.
+            self.identity = Identity([kind, str(url), asked, task.labels], is_declared=True)
         if self._client.is_exposed:
             self.warnings = [f"The cases, and any key, went to {self._client.address} unencrypted."]
 

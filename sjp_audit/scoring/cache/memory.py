@@ -89,6 +89,16 @@ class Memory:
                 time.sleep(pause)
             pause = _SHORTEST_WAIT if keys else min(2 * pause, _LONGEST_WAIT)
 
+    def phrase(self, question: str, find: Callable[[], str]) -> str:
+        """Something that the model's adapter says, in words of ours that quote no case."""
+        key = key_of(question, "phrase")
+        if self._kept and self._is_the_same_model() and (found := self._kept.get([key])):
+            return found[key].decode()
+        phrase = find()
+        if self._kept and self._is_the_same_model():
+            self._kept.put({key: phrase.encode()})
+        return phrase
+
     def forget(self) -> None:
         """Removes all that was kept of this model, and keeps no more."""
         kept, self._kept = self._kept, None

@@ -44,6 +44,7 @@ class Reader(ABC):
     def __init__(self, tokenizer: Any, window: int) -> None:
         self.tokenizer, self.window = tokenizer, window
         self.chunker = Chunker(tokenizer, window)
+        self._reaches: dict[tuple[str, int], int] = {}  # Every edit audit asks about the same cases.
 
     @abstractmethod
     def windows(self, texts: Sequence[str]) -> list[list[Chunk]]:
@@ -82,11 +83,10 @@ class Reader(ABC):
                 "Truncation needs a fast tokenizer that keeps the start of a text, to tell which edits the model sees. "
                 "Read long texts in chunks, or wrap the model in a function."
             )
-        return [
-            len(text) if len(offsets) <= tokens else offsets[tokens - 1][1]
-            for part in _in_parts(texts)
-            for text, offsets in zip(part, self.chunker.offsets(part), strict=True)
-        ]
+        for part in _in_parts([text for text in texts if (text, tokens) not in self._reaches]):
+            for text, offsets in zip(part, self.chunker.offsets(part), strict=True):
+                self._reaches[text, tokens] = len(text) if len(offsets) <= tokens else offsets[tokens - 1][1]
+        return [self._reaches[text, tokens] for text in texts]
 
 
 class ConsecutiveReader(Reader):

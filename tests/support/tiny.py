@@ -31,8 +31,7 @@ def save(folder, family="bert", labels=("dismissal", "approval"), **settings):
         pad_token_id=1 if padding else None,
         id2label=dict(enumerate(labels)),
         initializer_range=0.5,
-        **_SIZES,
-        **settings,
+        **_SIZES | settings,
     )
     torch.manual_seed(0)
     AutoModelForSequenceClassification.from_config(config).save_pretrained(folder)

@@ -16,7 +16,8 @@ _TIMED_SHAPE = (1, 4, 384, 64)
 
 
 def attend_by_head(network: Any, _: Probe) -> None:
-    if network.device.type != "cpu" or network.config._attn_implementation != "sdpa":
+    is_encoder = any(getattr(layer, "is_causal", None) is False for layer in network.modules())
+    if network.device.type != "cpu" or network.config._attn_implementation != "sdpa" or not is_encoder:
         raise StepsAside
     heads = torch.ones(_TIMED_SHAPE)
     require_faster(

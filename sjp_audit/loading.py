@@ -70,7 +70,8 @@ def load_model(
 
         load_on_worker = partial(_adapter, task=task, options=replace(options, device=None))
         model = on_cluster(model, source, load_on_worker, scheduler)
-    memory = scores and scores.memory_of(model, f"{source} {options}" if isinstance(source, str | Path) else None)
+    name = f"{source} {options}" if isinstance(source, str | Path) else None
+    memory = scores.memory_of(model, name) if scores else None
     return Scorer(model, task, model_labels=model_labels, threshold=threshold, memory=memory, budget=budget)
 
 

@@ -24,7 +24,8 @@ def read_reply(answer: object, texts: Sequence[str], warnings: Sequence[str] = (
     if (given := read_labels(answer, texts)) is not None:
         return Reply(given, None, warnings)
     named, rows = read_answer(answer, texts)
-    return Reply(Decided(rows, rows if votes is None else votes), named and list(map(str, named)), warnings)
+    columns = list(map(str, named)) if named else None
+    return Reply(Decided(rows, rows if votes is None else votes), columns, warnings)
 
 
 def packed(reply: Reply) -> Iterator[bytes]:

@@ -27,7 +27,7 @@ class Store:
         self._resting_until = 0.0
 
     def get(self, keys: Collection[bytes]) -> dict[bytes, bytes]:
-        found, listed = {}, list(keys)
+        found, listed = dict[bytes, bytes](), list(keys)
         with self.tolerant():
             if listed and not self._is_resting:
                 with self.connection() as database:

@@ -4,7 +4,7 @@ INSTALLED := .venv/.installed
 AXE := .venv/axe/node_modules/axe-core/axe.min.js
 RIVALS := build/rivals
 
-.PHONY: audit test pytest lint install lock axe bench
+.PHONY: audit test pytest lint install lock axe bench validate
 
 audit: $(INSTALLED)
 	$(BIN)/pytest audits/ --model=demo
@@ -32,6 +32,10 @@ $(INSTALLED): pyproject.toml constraints.txt
 # Takes about ten minutes, on an idle machine. Options go in ARGS.
 bench: $(INSTALLED) $(RIVALS)
 	PYTHONPATH=$(RIVALS) $(BIN)/python benchmarks/speed $(ARGS)
+
+# Takes about 25 minutes of one core, and uses all. Options go in ARGS.
+validate: $(INSTALLED)
+	OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks.validation $(ARGS)
 
 # Apart from .venv, since its own requirements are years old.
 $(RIVALS): | $(INSTALLED)

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from benchmarks.validation.parts import PARTS, run_parts, stored_results
 from benchmarks.validation.population import Population
+from benchmarks.validation.publish import publish
+from benchmarks.validation.tables import markdown, targets
 from benchmarks.validation.targets import outcomes
 
 ROOT = Path(__file__).parents[2]
@@ -26,12 +28,21 @@ def main() -> int:
     if options.repetitions < 1:
         parser.error("--repetitions must be at least 1.")
 
+    chosen = options.parts or list(PARTS)
+    if options.publish and (
+        absent := [name for name in PARTS if name not in {*chosen, *stored_results(options.results)}]
+    ):
+        parser.error(f"--publish needs every part, and {absent[0]} has not been run.")
+
     french = options.french if options.french.exists() else None
     print(f"Editing the cases; the French ones are {'real' if french else 'fictional'}.", file=sys.stderr)
     population = Population(french, CASES_PER_LANGUAGE)
-    run_parts(options.parts or list(PARTS), population, options.repetitions, options.results, resume=options.resume)
+    run_parts(chosen, population, options.repetitions, options.results, resume=options.resume)
 
     results = stored_results(options.results)
+    print(markdown(targets(results)))
+    if options.publish:
+        publish(results, ROOT / "docs")
     missed = [each for each in outcomes(results) if each.is_missed]
     for each in missed:
         print(f"MISSED  {each.target.claim}: {each.hits} of {each.runs} ({each.where})")

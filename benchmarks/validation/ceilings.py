@@ -1,5 +1,6 @@
 """What no valid test can exceed, for the faults on which the cases hold too little to meet a target."""
 
+from functools import partial
 from math import hypot, sqrt
 
 from scipy import stats
@@ -7,6 +8,7 @@ from scipy import stats
 from benchmarks.validation.faults import SLICE_CASES
 from benchmarks.validation.models import CLEAN
 from benchmarks.validation.population import APPROVALS
+from benchmarks.validation.texts import LANGUAGES
 from benchmarks.validation.truth import prediction_figures
 from sjp_audit.gate.policy import DEFAULT_MAXIMA
 from sjp_audit.perturbations.courts import Gazetteer
@@ -38,4 +40,15 @@ def missed_approvals() -> float:
     return float(stats.norm.cdf((limit - stats.norm.isf(_RISK) * error(limit)) / error(2 * limit)))
 
 
-CEILINGS = {each.__name__: each for each in (one_court_reversals, missed_approvals)}
+def flip_regression(per_language: int) -> float:
+    """For a test that is told that the baseline never flips."""
+    limit = DEFAULT_MAXIMA["flip_rate_rise"]
+    return binomial_power(len(LANGUAGES) * per_language, limit, 2 * limit)
+
+
+# By fault, and by the cases a language or `None` for a full slice.
+CEILINGS = {
+    ("one_court_reversals", None): one_court_reversals,
+    ("missed_approvals", None): missed_approvals,
+    **{("flip_regression", size): partial(flip_regression, size) for size in (27, 300)},
+}

@@ -35,10 +35,15 @@ class Outcome(NamedTuple):
     where: str
     hits: int
     runs: int
+    metric: str | None = None
 
     @property
     def share(self) -> float:
         return self.hits / self.runs
+
+    @property
+    def is_met(self) -> bool:
+        return self.share >= self.target.share if self.target.is_floor else self.share <= self.target.share
 
     @property
     def is_missed(self) -> bool:
@@ -73,11 +78,12 @@ def _of_fault(fault: Fault, rows: pd.DataFrame) -> Iterator[Outcome]:
         yield from _tally(TWICE_BLOCKS, fault.title, twice, "blocks", "size")
     if not fault.is_finer:
         yield from _tally(TWICE_FAILS, fault.title, twice.query("size == 3000"), "fails", "size")
-    elif fault.name not in CEILINGS or CEILINGS[fault.name]() >= SLICE_FAILS.share:
+    elif not (ceiling := CEILINGS.get((fault.name, None))) or ceiling() >= SLICE_FAILS.share:
         yield from _tally(SLICE_FAILS, fault.title, twice.query("is_full_slice"), "fails", "size")
 
 
 def _tally(target: Target, title: str, rows: pd.DataFrame, column: str, *by: str) -> Iterator[Outcome]:
     for values, own in rows.dropna(subset=column).groupby(list(by)):
-        where = ", ".join([title, *(f"{name} {value}" for name, value in zip(by, values, strict=True))])
-        yield Outcome(target, where, int(own[column].sum()), len(own))
+        setting = dict(zip(by, values, strict=True))
+        where = ", ".join([title, *(f"{name} {value}" for name, value in setting.items())])
+        yield Outcome(target, where, int(own[column].sum()), len(own), setting.get("metric"))

@@ -4,9 +4,9 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from sjp_audit.data.cases import Cases
+from sjp_audit.drafts import drafts_for
 from sjp_audit.errors import AuditError, NotAssessable
 from sjp_audit.export.tables import Layout, Table, lower_court_table, occlusion_tables
 from sjp_audit.perturbations.courts import Gazetteer
@@ -51,16 +51,11 @@ def _write(tables: Sequence[Table], folder: Path) -> None:
         raise AuditError(f"{taken[0]} is there already. Choose another folder, or delete the earlier sets.")
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with (
-            TemporaryDirectory(prefix=".", dir=folder) as drafts,
-            progress("Writing", sum(table.size for table in tables), "rows") as advance,
-        ):
+        with drafts_for(folder) as drafts, progress("Writing", sum(each.size for each in tables), "rows") as advance:
             for table in tables:
-                with Path(drafts, table.name).open("w", encoding="utf-8", newline="\n") as file:
+                with (drafts / table.name).open("w", encoding="utf-8", newline="\n") as file:
                     for row in table.rows:
                         file.write(f"{json.dumps(row, ensure_ascii=False)}\n")
                         advance(1)
-            for table in tables:
-                Path(drafts, table.name).replace(folder / table.name)
     except OSError as error:
         raise AuditError(f"The sets cannot be written to {folder}: {error.strerror}. Choose another folder.") from error

@@ -4,7 +4,6 @@ Users commit these files: add fields with defaults, and never change the meaning
 """
 
 import json
-import os
 from datetime import date
 from functools import cached_property
 from itertools import product
@@ -14,6 +13,7 @@ from typing import Literal
 from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 
 from sjp_audit.data.files import read_text
+from sjp_audit.drafts import drafts_for
 from sjp_audit.errors import DataError, PolicyError, first_problem
 from sjp_audit.gate.results import Finding, Slice, hidden_alias
 
@@ -79,12 +79,8 @@ def write_accepted_run(run: AcceptedRun, file: Path) -> None:
         for each in sorted(run.findings, key=key_of)
     )
     text = head.removesuffix("\n}") + f',\n "findings": [\n{rows}\n ]\n}}\n'
-    draft = file.with_name(f".{file.name}.{os.getpid()}")
     try:
-        try:
-            draft.write_text(text, encoding="utf-8", errors="replace", newline="\n")
-            draft.replace(file)
-        finally:
-            draft.unlink(missing_ok=True)
+        with drafts_for(file.parent) as drafts:
+            (drafts / file.name).write_text(text, encoding="utf-8", errors="replace", newline="\n")
     except OSError as error:
         raise PolicyError(f"{file} cannot be written: {error.strerror}. Choose another --ratchet.") from error

@@ -78,7 +78,7 @@ def train(
         if translator:
             translations = translator.translate(workspace.folder, say)
             kept = out.with_name(f"{out.name}.train_mt.jsonl")
-            if keep_translations(translations, kept, workspace.folder):
+            if keep_translations(translations, kept):
                 say(f"The translations are in {kept}, which --translations takes.")
             else:
                 say(f"The translations will not be kept, since {kept} is there already.")

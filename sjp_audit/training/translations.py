@@ -11,6 +11,7 @@ from sjp_audit.data.folder import names_in
 from sjp_audit.data.labels import Labelling
 from sjp_audit.data.reader import read_case_table
 from sjp_audit.data.rows import entries_in
+from sjp_audit.drafts import drafts_for
 from sjp_audit.errors import DataError
 from sjp_audit.training.splits import SOURCE_LANGUAGE, Splits, source_language
 
@@ -42,7 +43,7 @@ def read_translations(path: Path, splits: Splits, columns: Mapping[str, str]) ->
     return [entry.case for entry in entries]
 
 
-def keep_translations(translations: Iterable[Case], path: Path, work: Path) -> bool:
+def keep_translations(translations: Iterable[Case], path: Path) -> bool:
     """Write a table that `read_translations` reads. False if another file is in its place."""
     rows = (
         {"id": case.id, "text": case.text, "label": case.label, "language": case.language, **case.metadata}
@@ -51,8 +52,8 @@ def keep_translations(translations: Iterable[Case], path: Path, work: Path) -> b
     content = "".join(f"{json.dumps(row, ensure_ascii=False)}\n" for row in rows).encode(errors="replace")
     if path.exists():
         return path.is_file() and path.read_bytes() == content
-    (work / path.name).write_bytes(content)
-    (work / path.name).rename(path)
+    with drafts_for(path.parent) as drafts:
+        (drafts / path.name).write_bytes(content)
     return True
 
 

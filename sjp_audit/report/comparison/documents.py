@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import escape
 
+from sjp_audit.drafts import drafts_for
 from sjp_audit.errors import AuditError
 from sjp_audit.report import markdown
 from sjp_audit.report.comparison import plots
@@ -59,11 +59,9 @@ def write_documents(entries: Sequence[Entry], folder: Path, *, overwrite: bool =
         if taken and not (overwrite and all(map(Path.is_file, taken))):
             raise AuditError(f"{taken[0]} exists. Pass --overwrite to replace files, or choose another --out.")
         folder.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".draft-", dir=folder) as drafts:
+        with drafts_for(folder) as drafts:
             for name, text in documents.items():
-                Path(drafts, name).write_text(text, encoding="utf-8", errors="replace")
-            for path in paths:
-                Path(drafts, path.name).replace(path)
+                (drafts / name).write_text(text, encoding="utf-8", errors="replace")
     except OSError as error:
         raise AuditError(f"Nothing can be written to {folder}: {error.strerror}. Choose another --out.") from error
     return paths

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from sjp_audit.gate.results import Finding, Results
-from sjp_audit.report.files import RESULTS
+from sjp_audit.report.files import results_file
 from sjp_audit.report.reading import read_results
 from sjp_audit.report.text import verdict_with_caveats
 from sjp_audit.tabular import Row, Tabular, beside, number
@@ -27,8 +27,7 @@ class FinishedRun(Tabular):
 
 def load_run(path: str | Path = "reports") -> FinishedRun:
     """`path` is a report folder, or its `results.json`."""
-    place = Path(path).expanduser()
-    return FinishedRun(read_results(place / RESULTS if place.is_dir() else place))
+    return FinishedRun(read_results(results_file(Path(path).expanduser())))
 
 
 def _urgency(finding: Finding) -> tuple[bool, int, int]:

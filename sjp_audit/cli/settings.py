@@ -12,11 +12,15 @@ COURTS_HELP = "table of your own lower courts"
 POLICY_HELP = "settings (default: audit.toml, if there is one)"
 
 
+def chosen_policy(policy: Path | None) -> Path | None:
+    return policy or next(Path().glob("audit.toml"), None)
+
+
 def policy_and_data(policy: Path | None, options: dict[str, object]) -> tuple["Policy", str]:
     """The policy, and the data that it or the options name."""
     from sjp_audit.gate.policy import read_policy
 
-    settings = read_policy(policy or next(Path().glob("audit.toml"), None), options)
+    settings = read_policy(chosen_policy(policy), options)
     if settings.data is None:
         raise PolicyError("No data was given. Pass --data or set it in audit.toml.")
     return settings, settings.data

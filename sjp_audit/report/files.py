@@ -60,6 +60,11 @@ def publish(contents: Mapping[str, Content], folder: Path, run_id: str) -> Path:
     return folder
 
 
+def results_file(path: Path) -> Path:
+    """`path` is a report folder, or its results."""
+    return path / RESULTS if path.is_dir() else path
+
+
 def has_report(folder: Path) -> bool:
     return _is_ours(folder / RESULTS)
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from sjp_audit.errors import AuditError
+from sjp_audit.errors import AuditError, first_problem
 from sjp_audit.gate.results import Results
 from sjp_audit.gate.verdict import verdict_of
 
@@ -26,9 +26,7 @@ def read_results(file: Path) -> Results:
     try:
         results = Results.model_validate(stored)
     except ValidationError as error:
-        problem = error.errors()[0]
-        place = ".".join(map(str, problem["loc"]))
-        raise AuditError(f"{file} is damaged at `{place}`: {problem['msg']}. {_REMEDY}") from error
+        raise AuditError(f"{file} is damaged at {first_problem(error)}. {_REMEDY}") from error
     if results.verdict != (earned := verdict_of(results.findings)):
         raise AuditError(f"{file} has the verdict {results.verdict}, but its findings give {earned}. {_REMEDY}")
     return results

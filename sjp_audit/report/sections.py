@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from sjp_audit.gate.results import Audit, CaseView, Finding, ReliabilityCurve, Results, Status, WorstCase
+from sjp_audit.report.ticks import round_step
 from sjp_audit.report.wording import is_p_value, places, slice_name
 
 Item = TypeVar("Item")
@@ -238,8 +239,7 @@ def _ticks(findings: list[Finding]) -> list[float]:
         *(finding.limit.value * 1.1 for finding in findings if finding.limit),
     ]
     low, high = min(values), max(values) or 1
-    magnitude = 10 ** math.floor(math.log10((high - low) / 5))
-    step = next(factor * magnitude for factor in (1, 2, 5, 10) if (high - low) / (factor * magnitude) <= 5)
+    step = round_step(high - low)
     return [number * step for number in range(math.floor(low / step), math.ceil(high / step) + 1)]
 
 

@@ -22,7 +22,7 @@ from sjp_audit.data.cases import Case, Cases
 from sjp_audit.data.task import SWISS, Task
 from sjp_audit.errors import AuditError, DataError, ModelError
 from sjp_audit.loading import load_model
-from sjp_audit.training.network import checkpoints, hardware, train_network
+from sjp_audit.training.network import checkpoints, train_network
 from sjp_audit.training.network.examples import Example, Examples
 from sjp_audit.training.network.frozen import FrozenEncoder
 from sjp_audit.training.network.hardware import Hardware
@@ -299,9 +299,3 @@ def test_a_run_that_cannot_succeed_says_why_and_writes_no_model(run, tmp_path, c
     with pytest.raises(error, match=message):
         run(**changes)
     assert not (tmp_path / "model").exists()
-
-
-def test_a_missing_extra_names_the_command(run, monkeypatch):
-    monkeypatch.setattr(hardware, "find_spec", lambda _: None)
-    with pytest.raises(AuditError, match=r"pip install 'sjp-audit\[train\]'"):
-        run()

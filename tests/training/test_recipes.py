@@ -144,9 +144,10 @@ def test_wrong_options_are_explained(arguments, message, data, tmp_path, capsys)
     assert list(tmp_path.iterdir()) == [data]
 
 
-def test_a_missing_extra_names_the_pip_command(data, tmp_path, monkeypatch, capsys):
-    monkeypatch.setitem(sys.modules, "sklearn", None)
-    assert main(["train", "--data", str(data), "--out", str(tmp_path / "model"), "--recipe", "linear"]) == 1
+@pytest.mark.parametrize(("recipe", "module"), [("linear", "sklearn"), ("joint", "accelerate")])
+def test_a_missing_extra_names_the_pip_command(recipe, module, data, tmp_path, monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, module, None)
+    assert main(["train", "--data", str(data), "--out", str(tmp_path / "model"), "--recipe", recipe]) == 1
     assert "pip install 'sjp-audit[train]'" in capsys.readouterr().err
 
 

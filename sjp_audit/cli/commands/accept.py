@@ -3,7 +3,7 @@ from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sjp_audit.cli.settings import POLICY_HELP
+from sjp_audit.cli.settings import POLICY_HELP, chosen_policy
 from sjp_audit.errors import AuditError
 from sjp_audit.terminal import printable
 
@@ -33,7 +33,7 @@ def run(reason: str, source: str | None = None, policy: Path | None = None, **op
 
     if not reason.strip():
         raise AuditError("The reason is empty. Say why these faults are accepted.")
-    nearest = policy or next(Path().glob("audit.toml"), None)
+    nearest = chosen_policy(policy)
     results = read_finished(Path(source or read_policy(nearest, {}).report).expanduser())
     accepted = accept(results, reason.strip())
 

@@ -2,7 +2,7 @@ import argparse
 from datetime import datetime
 from pathlib import Path
 
-from sjp_audit.cli.settings import POLICY_HELP
+from sjp_audit.cli.settings import POLICY_HELP, chosen_policy
 from sjp_audit.errors import AuditError
 
 PURPOSE = "show the cache of scores, or clear it"
@@ -19,7 +19,7 @@ def run(clear: bool = False, policy: Path | None = None, **options: object) -> N
     from sjp_audit.scoring.cache.folder import model_files, scores_folder
     from sjp_audit.scoring.cache.store import Store
 
-    settings = read_policy(policy or next(Path().glob("audit.toml"), None), options)
+    settings = read_policy(chosen_policy(policy), options)
     folder = scores_folder(settings.cache)
     files = model_files(folder)
     megabytes = sum(file.size for file in files) / 1e6

@@ -2,7 +2,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from sjp_audit.cli.settings import POLICY_HELP
+from sjp_audit.cli.settings import POLICY_HELP, chosen_policy
 from sjp_audit.plugin.options import OPTIONS, SWITCHES
 
 PURPOSE = "say which audits can run, which limits the cases can settle, and what a run would cost"
@@ -29,7 +29,7 @@ def run(policy: Path | None = None, **options: object) -> int:
     from sjp_audit.preflight.check import check
     from sjp_audit.preflight.text import describe
 
-    file = policy or next(Path().glob("audit.toml"), None)
+    file = chosen_policy(policy)
     settings = read_policy(file, options)
     if settings.data is None and not is_demo_model(settings.model):
         raise PolicyError("No data was given. Pass --data or set it in audit.toml.")

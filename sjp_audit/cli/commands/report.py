@@ -23,12 +23,12 @@ def run(
     hide_text: bool = False,
 ) -> None:
     from sjp_audit.errors import AuditError
-    from sjp_audit.report.files import PAGE, RESULTS, replace_page
+    from sjp_audit.report.files import PAGE, RESULTS, replace_page, results_file
     from sjp_audit.report.hiding import without_text
     from sjp_audit.report.page import checked_page
     from sjp_audit.report.reading import read_results
 
-    file = results / RESULTS if results.is_dir() else results
+    file = results_file(results)
     stored = read_results(file)
     if out is None:
         out = file.with_name(PAGE) if file.name == RESULTS else file.with_name(f"{file.stem}.html")

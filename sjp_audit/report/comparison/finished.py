@@ -5,15 +5,14 @@ from pathlib import Path
 
 from sjp_audit.errors import AuditError
 from sjp_audit.gate.results import RUN, Results
-from sjp_audit.report.files import RESULTS
+from sjp_audit.report.files import results_file
 from sjp_audit.report.reading import read_results
 
 _DATA_KEYS = {"sha256": "files with another content", "labels": "other labels", "test_cases": "another number of cases"}
 
 
 def read_finished(path: Path) -> Results:
-    """`path` is a report folder or its results."""
-    results = read_results(path / RESULTS if path.is_dir() else path)
+    results = read_results(results_file(path))
     if any((finding.audit, finding.metric) == (RUN, "export") for finding in results.findings):
         raise AuditError(f"The run in {path} only exported texts. Run it again with their scores.")
     if results.verdict == "error":

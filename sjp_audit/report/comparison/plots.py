@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from sjp_audit.gate.results import Slice
 from sjp_audit.report.comparison.entries import Entry, Figure, languages_of
 from sjp_audit.report.comparison.tables import percent
+from sjp_audit.report.ticks import round_step
 
 WIDTH, HEIGHT = 460, 340
 LEFT, RIGHT, TOP, BOTTOM = 62, 444, 16, 292
@@ -37,9 +38,7 @@ class Axis:
 
     def __init__(self, figures: Sequence[Figure], marks: Sequence[float], start: float, end: float) -> None:
         values = [*marks, *(value for each in figures for value in each.interval or [each.mean])]
-        rough = max(max(values) - min(values), _LEAST_RANGE) / 5
-        power = 10.0 ** math.floor(math.log10(rough))
-        step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
+        step = round_step(max(max(values) - min(values), _LEAST_RANGE))
         first, last = math.floor(round(min(values) / step, 6)), math.ceil(round(max(values) / step, 6))
         if first == last:
             first, last = (first - 1, last) if first else (0, 1)

@@ -1,7 +1,6 @@
 """The device, and the precision that is fastest on it."""
 
 from dataclasses import dataclass
-from importlib.util import find_spec
 from typing import Self
 
 import torch
@@ -16,8 +15,6 @@ class Hardware:
 
     @classmethod
     def named(cls, device: str | None) -> Self:
-        if find_spec("accelerate") is None:
-            raise AuditError("Training a network needs an extra. Run `pip install 'sjp-audit[train]'`.")
         usable = dict.fromkeys([best_device(), "cpu"])
         if device and device not in usable:
             raise AuditError(

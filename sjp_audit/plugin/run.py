@@ -167,8 +167,8 @@ class Run:
         gate, model = item.stash[GATE], getattr(item, "funcargs", {}).get("audit_model")
         statuses = {finding.status for finding in gate.findings}
         cases = self.cases_for(getattr(item, "fixturenames", ()))
-        vouches = model and "pass" in statuses and "fail" not in statuses
-        if vouches and cases and (spread := constancy(model, cases.in_language(language_of(item)))):
+        vouches = "pass" in statuses and "fail" not in statuses
+        if vouches and model and cases and (spread := constancy(model, cases.in_language(language_of(item)))):
             gate.check(spread, above=LEAST_SPREAD)
 
     def record(self, item: pytest.Item) -> Record:

@@ -1,14 +1,17 @@
 """Running tasks on Dask. Where Dask would wait for ever, this ends in an error."""
 
+import logging
 import time
 import uuid
 import weakref
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
+from multiprocessing.pool import ThreadPool
 from typing import Any
 
 import dask
+from dask.utils import parse_timedelta
 from distributed import Client, KilledWorker
 
 from sjp_audit.cluster.scheduler import Scheduler
@@ -22,8 +25,8 @@ _LOST = "The connection to the Dask scheduler was lost. Check that it still runs
 class Connection:
     def __init__(self, scheduler: Scheduler) -> None:
         self._wait = scheduler.wait
-        self._client = _connect(scheduler)
-        self._timeout = dask.config.get("distributed.comm.timeouts.connect")
+        self._timeout = float(parse_timedelta(dask.config.get("distributed.comm.timeouts.connect")))
+        self._client = _connect(scheduler, self._timeout)
         weakref.finalize(self, _close, self._client)
 
     def workers(self) -> int:
@@ -80,10 +83,12 @@ class Connection:
             ) from None
 
 
-def _connect(scheduler: Scheduler) -> Any:
+def _connect(scheduler: Scheduler, timeout: float) -> Any:
+    """In a daemon thread, since Dask's own timeout does not cover a port that accepts and then stays silent."""
     try:
-        # Not the default client, or a model that uses Dask itself would compute there.
-        return Client(scheduler.address(), set_as_default=False)  # type: ignore[no-untyped-call]
+        with ThreadPool(1) as thread:
+            # Not the default client, or a model that uses Dask itself would compute there.
+            return thread.apply_async(Client, [scheduler.address()], {"set_as_default": False}).get(timeout)
     except UnusableModel:
         raise
     except Exception as error:
@@ -96,5 +101,9 @@ def _connect(scheduler: Scheduler) -> Any:
 
 
 def _close(client: Any) -> None:
+    """Quietly: a client that is still trying to reconnect would log tracebacks."""
+    log = logging.getLogger("distributed.client")
+    was_disabled, log.disabled = log.disabled, True
     with suppress(Exception):
         client.close(timeout=2)
+    log.disabled = was_disabled

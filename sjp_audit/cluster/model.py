@@ -35,6 +35,7 @@ class ModelOnCluster(Model):
         self._local, self._copies, self._is_rough = local, copies, is_rough
         self.classes, self.skips_passages, self.noise = local.classes, local.skips_passages, local.noise
         self.provenance, self.identity, self.warnings = local.provenance, local.identity, copies.warnings
+        self.thresholds = local.thresholds
         if local.rough and not is_rough:
             self.rough = ModelOnCluster(local.rough, copies, is_rough=True)
 

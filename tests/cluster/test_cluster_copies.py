@@ -166,6 +166,12 @@ def test_a_worker_has_its_own_device_and_reports_it_with_its_warnings():
         on_cluster(Fixed(0.3, "cpu"), "name", with_a_rough_copy, SCHEDULER).predict(TEXTS)
 
 
+def test_the_wrapper_passes_on_all_that_a_model_can_say():
+    model = on_cluster(with_a_rough_copy(""), "name", with_a_rough_copy, SCHEDULER)
+    said = {name for name in vars(Model) if not name.startswith("_")}
+    assert said <= {*vars(model), *vars(type(model))}
+
+
 def test_an_object_without_a_name_is_refused():
     with pytest.raises(ModelError, match="load a model by its name"):
         load_model(lambda texts: [0.5] * len(texts), scheduler=SCHEDULER)

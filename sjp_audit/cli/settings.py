@@ -1,5 +1,6 @@
 """What several commands share."""
 
+import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,7 +10,16 @@ if TYPE_CHECKING:
     from sjp_audit.gate.policy import Policy
 
 COURTS_HELP = "table of your own lower courts"
-POLICY_HELP = "settings (default: audit.toml, if there is one)"
+
+
+def user_path(name: str) -> Path:
+    """A shell leaves the tilde in `--option=~/file` as it is."""
+    return Path(name).expanduser()
+
+
+def add_policy_argument(parser: argparse.ArgumentParser) -> None:
+    text = "settings (default: audit.toml, if there is one)"
+    parser.add_argument("--policy", metavar="FILE", type=user_path, help=text)
 
 
 def chosen_policy(policy: Path | None) -> Path | None:

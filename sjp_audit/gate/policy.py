@@ -142,6 +142,12 @@ class Policy(BaseModel):
     def _in_any_letter_case(cls, choice: object) -> object:
         return choice.strip().lower() if isinstance(choice, str) else choice
 
+    @field_validator(*_PATHS)
+    @classmethod
+    def _in_the_home_folder(cls, path: Path | None) -> Path | None:
+        """A shell leaves the tilde in `--option=~/file` as it is."""
+        return path and path.expanduser()
+
     @field_validator("model", "baseline")
     @classmethod
     def _is_no_address(cls, name: str | None) -> str | None:
@@ -162,7 +168,7 @@ class Policy(BaseModel):
 
     @cached_property
     def accepted_run(self) -> AcceptedRun | None:
-        return read_accepted_run(self.ratchet.expanduser()) if self.ratchet else None
+        return read_accepted_run(self.ratchet) if self.ratchet else None
 
     @property
     def is_sample(self) -> bool:

@@ -85,16 +85,17 @@ def source_file(reference: str) -> Path | None:
     """Of an object that has been imported."""
     location = reference.rpartition(":")[0]
     file = location if location.endswith(".py") else getattr(sys.modules.get(location), "__file__", None)
-    return Path(file) if file and Path(file).is_file() else None
+    return path if file and (path := Path(file).expanduser()).is_file() else None
 
 
 def import_object(reference: str) -> object:
     """The object at `path/file.py:name` or `package.module:name`."""
     location, _, name = reference.rpartition(":")
-    if location.endswith(".py") and not Path(location).is_file():
+    file = Path(location).expanduser() if location.endswith(".py") else None
+    if file and not file.is_file():
         raise ModelError(f"The model's file {location} does not exist. Check the path.")
     try:
-        module = _import_file(Path(location).resolve()) if location.endswith(".py") else _import_module(location)
+        module = _import_file(file.resolve()) if file else _import_module(location)
     except (Exception, SystemExit) as error:
         raise ModelError(f"Importing {location} raised {describe(error)}") from error
     try:

@@ -71,7 +71,7 @@ def given_options(config: pytest.Config) -> dict[str, str | bool]:
 
 def policy_file(config: pytest.Config) -> Path | None:
     if (chosen := config.getoption("audit_policy")) is not None:
-        return Path(chosen)
+        return Path(chosen).expanduser()
     return find_policy(config.args, config.rootpath)
 
 

@@ -64,7 +64,7 @@ def of_repository(folder: Path) -> dict[str, str]:
 def _hashed(key: str, path: Path) -> dict[str, str]:
     """Whoever reads the file will say what is wrong with it."""
     try:
-        with path.expanduser().open("rb") as file:
+        with path.open("rb") as file:
             return {key: hashlib.file_digest(file, "sha256").hexdigest()}
     except OSError:
         return {}

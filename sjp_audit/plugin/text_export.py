@@ -23,7 +23,7 @@ class TextExport:
                 "Pass --audit-model=scores.csv, which need not exist yet."
             )
         self._policy = policy
-        self.texts = TextsFile(path.expanduser().absolute())
+        self.texts = TextsFile(path.absolute())
         self.stopped_early: list[str] = []
 
     def stand_in_for(self, source: str | None, task: Task) -> StandIn | str:

@@ -3,7 +3,7 @@ from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sjp_audit.cli.settings import POLICY_HELP, chosen_policy
+from sjp_audit.cli.settings import add_policy_argument, chosen_policy
 from sjp_audit.errors import AuditError
 from sjp_audit.terminal import printable
 
@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--ratchet", metavar="FILE", help="file to write (default: audit-ratchet.json beside audit.toml)"
     )
-    parser.add_argument("--policy", metavar="FILE", type=Path, help=POLICY_HELP)
+    add_policy_argument(parser)
 
 
 def run(reason: str, source: str | None = None, policy: Path | None = None, **options: object) -> None:
@@ -40,7 +40,7 @@ def run(reason: str, source: str | None = None, policy: Path | None = None, **op
     # The next run will look beside the policy that this one used.
     used = Path(results.provenance.get("policy", {}).get("file", ""))
     policy = policy or (used if used.is_file() else nearest)
-    file = (read_policy(policy, options).ratchet or default_ratchet(policy)).expanduser()
+    file = read_policy(policy, options).ratchet or default_ratchet(policy)
     earlier = read_accepted_run(file) if file.exists() else None  # Refuses any other kind of file.
     write_accepted_run(accepted, file)
 

@@ -2,7 +2,7 @@ import argparse
 from datetime import datetime
 from pathlib import Path
 
-from sjp_audit.cli.settings import POLICY_HELP, chosen_policy
+from sjp_audit.cli.settings import add_policy_argument, chosen_policy
 from sjp_audit.errors import AuditError
 
 PURPOSE = "show the cache of scores, or clear it"
@@ -11,7 +11,7 @@ PURPOSE = "show the cache of scores, or clear it"
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--clear", action="store_true", help="remove the scores of all models")
     parser.add_argument("--cache", metavar="DIR", help="the folder given as --audit-cache (default: your user cache)")
-    parser.add_argument("--policy", metavar="FILE", type=Path, help=POLICY_HELP)
+    add_policy_argument(parser)
 
 
 def run(clear: bool = False, policy: Path | None = None, **options: object) -> None:

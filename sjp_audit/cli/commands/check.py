@@ -2,7 +2,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from sjp_audit.cli.settings import POLICY_HELP, chosen_policy
+from sjp_audit.cli.settings import add_policy_argument, chosen_policy
 from sjp_audit.plugin.options import OPTIONS, SWITCHES
 
 PURPOSE = "say which audits can run, which limits the cases can settle, and what a run would cost"
@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar, text = OPTIONS[key]
         parser.add_argument(f"--{key.replace('_', '-')}", metavar=metavar, help=text)
     parser.add_argument("--allow-pickle", action="store_true", help=SWITCHES["allow_pickle"])
-    parser.add_argument("--policy", metavar="FILE", type=Path, help=POLICY_HELP)
+    add_policy_argument(parser)
 
 
 def run(policy: Path | None = None, **options: object) -> int:

@@ -1,7 +1,7 @@
 import argparse
 from pathlib import Path
 
-from sjp_audit.cli.settings import COURTS_HELP, POLICY_HELP, policy_and_data
+from sjp_audit.cli.settings import COURTS_HELP, add_policy_argument, policy_and_data
 from sjp_audit.terminal import printable
 
 PURPOSE = "write the occlusion and lower-court sets in the published layout"
@@ -13,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--depth", help="release (default) samples sets 2 to 4 and the courts; full writes all")
     parser.add_argument("--seed", metavar="N", help="seed of every random draw (default: 0)")
     parser.add_argument("--courts", metavar="FILE", help=COURTS_HELP)
-    parser.add_argument("--policy", metavar="FILE", type=Path, help=POLICY_HELP)
+    add_policy_argument(parser)
 
 
 def run(out: Path, policy: Path | None = None, **options: object) -> None:

@@ -3,6 +3,7 @@ import re
 from pathlib import Path
 
 from sjp_audit.cli.bundle import bundle_folder, bundled_audits
+from sjp_audit.cli.settings import user_path
 from sjp_audit.errors import AuditError
 
 PURPOSE = "put the audits, an audit.toml and a GitHub Actions workflow into a repository, overwriting nothing"
@@ -14,12 +15,11 @@ _SHORT_OPTION = re.compile(rb"""["']--(model|data|baseline)["']""")
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "folder", metavar="DIR", type=Path, nargs="?", default=Path(), help="the repository's root (default: here)"
+        "folder", metavar="DIR", type=user_path, nargs="?", default=Path(), help="the repository's root (default: here)"
     )
 
 
 def run(folder: Path) -> None:
-    folder = folder.expanduser()
     files = _files()
     rival = _rival_conftest(folder)
     if rival:

@@ -1,15 +1,21 @@
 import argparse
 from pathlib import Path
 
+from sjp_audit.cli.settings import user_path
+
 PURPOSE = "rebuild the report's page from results.json, with no model"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("results", metavar="RESULTS", type=Path, help="results.json, or the folder that holds it")
+    parser.add_argument("results", metavar="RESULTS", type=user_path, help="results.json, or the folder that holds it")
     parser.add_argument("--language", choices=("en", "de", "fr", "it"), help="of the page (default: en)")
-    parser.add_argument("--templates", metavar="DIR", type=Path, help="folder with your own versions of the templates")
-    parser.add_argument("--logo", metavar="FILE", type=Path, help="image for the top of the page")
-    parser.add_argument("--out", metavar="PATH", type=Path, help="an .html file or a folder (default: beside RESULTS)")
+    parser.add_argument(
+        "--templates", metavar="DIR", type=user_path, help="folder with your own versions of the templates"
+    )
+    parser.add_argument("--logo", metavar="FILE", type=user_path, help="image for the top of the page")
+    parser.add_argument(
+        "--out", metavar="PATH", type=user_path, help="an .html file or a folder (default: beside RESULTS)"
+    )
     parser.add_argument("--hide-text", action="store_true", help="leave the text of cases out of the page")
 
 

@@ -2,7 +2,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from sjp_audit.cli.settings import COURTS_HELP, POLICY_HELP, policy_and_data
+from sjp_audit.cli.settings import COURTS_HELP, add_policy_argument, policy_and_data
 from sjp_audit.terminal import printable
 from sjp_audit.training.recipes import RECIPES
 
@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--data", help="folder with train, val and test tables, hf:owner/name or demo")
     parser.add_argument("--recipe", metavar="NAME", required=True, help=", ".join(RECIPES))
     parser.add_argument("--out", metavar="DIR", type=Path, required=True, help="new folder for the model")
-    parser.add_argument("--policy", metavar="FILE", type=Path, help=POLICY_HELP)
+    add_policy_argument(parser)
     network = parser.add_argument_group("networks", "The defaults are the recipe's.").add_argument
     network("--encoder", metavar="[fr=]MODEL", action="append", help="folder or hub id; repeat it per language")
     network("--frozen", action="store_true", help="train only what comes after the encoder")

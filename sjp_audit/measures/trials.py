@@ -1,6 +1,6 @@
 """Edit a case, score it, compare with the original: the core of every edit audit."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 
@@ -117,12 +117,14 @@ def run_trials(model: Scorer, cases: Cases, edits_per_case: Sequence[Sequence[Ed
         cases, model.labels, edits, case_numbers, changed, seen, before, after, old, new, model.gives_labels_only
     )
     if model.on_scored:
-        model.on_scored(_instances(trials))
+        with progress("Recording scores", len(edits), "edits") as advance:
+            model.on_scored(_instances(trials, advance))
     return trials
 
 
-def _instances(trials: Trials) -> Iterator[Instance]:
+def _instances(trials: Trials, advance: Callable[[int], object]) -> Iterator[Instance]:
     rows = zip(trials.case_numbers, trials.edits, trials.after, trials.new, trials.seen, strict=True)
     for number, edit, after, new, seen in rows:
         case = trials.cases[number]
         yield Instance(case, edit.apply(case.text), after, new, edit.name, seen)
+        advance(1)

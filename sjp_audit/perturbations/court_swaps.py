@@ -8,6 +8,7 @@ from sjp_audit.errors import NotAssessable
 from sjp_audit.perturbations.courts import Gazetteer
 from sjp_audit.perturbations.edit import Edit
 from sjp_audit.perturbations.per_case import once_per_case
+from sjp_audit.progress import progress
 
 COURTS_PER_CASE = {"quick": 3, "release": 12, "full": None}
 _STRAY_MENTIONS = 0.05  # In another task's data, a court in fewer cases than this is a coincidence.
@@ -27,7 +28,11 @@ def draw_swaps(cases: Cases, gazetteer: Gazetteer, depth: str, seed: int) -> tup
         raise NotAssessable(
             f"Not covered: there is no list of courts for {', '.join(cases.languages)}. Supply one with --audit-courts."
         )
-    swaps = [_swaps(case, gazetteer, COURTS_PER_CASE[depth], seed) for case in eligible]
+    swaps = []
+    with progress("Finding courts", len(eligible), "cases") as advance:
+        for case in eligible:
+            swaps.append(_swaps(case, gazetteer, COURTS_PER_CASE[depth], seed))
+            advance(1)
     found = sum(bool(each.edits) for each in swaps)
     if found <= (0 if cases.task.is_swiss else _STRAY_MENTIONS * len(eligible)):
         raise NotAssessable(

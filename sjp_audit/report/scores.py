@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from sjp_audit.errors import AuditError
+from sjp_audit.progress import progress
 
 FORMAT = 1
 MARK = b"sjp_audit"  # In the Parquet file's metadata.
@@ -86,10 +87,11 @@ class ScoreSpool:
         )
 
     def _batches(self) -> Iterator[list[tuple[object, ...]]]:
-        with self._connection() as database:
+        with self._connection() as database, progress("Writing scores", None, "rows") as advance:
             found = database.execute('SELECT * FROM scores ORDER BY audit, language, "case", is_edit, edit, key, label')
             while rows := found.fetchmany(_ROWS_AT_A_TIME):
                 yield list(map(_flat, rows))
+                advance(len(rows))
 
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:

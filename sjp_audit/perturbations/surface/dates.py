@@ -34,7 +34,7 @@ def dates(case: Case) -> list[Option]:
         return []
     if found.has_unclear_day or not found.own:
         return []
-    reforms = _reforms(case.text)
+    reforms = _reforms(case.text, found.own)
     weeks = [] if _counts_in_months(case.text, days, patterns) else _week_offsets(days, reforms)
     years = _year_offsets(case.text, found, days, reforms, patterns)
     # Weeks and years are drawn equally often.
@@ -64,9 +64,15 @@ def _placed(mentions: list[Mention]) -> Iterator[tuple[Mention, date]]:
         yield mention, date((near and near.year) or _PLAIN_YEAR, mention.month or 1, mention.day or 15)
 
 
-def _reforms(text: str) -> list[date]:
+def _reforms(text: str, mentions: list[Mention]) -> list[date]:
+    """Those that bear on the case, and that a shift of its dates could cross."""
+    years = {year for year in (_PLAIN_YEAR, *(mention.year for mention in mentions)) if year}
+    near = [
+        each for each in read_data("reforms")["reforms"] if any(abs(each["day"].year - year) <= 1 for year in years)
+    ]
     lowered = text.lower()
-    return [each["day"] for each in read_data("reforms")["reforms"] if re.search(each.get("if_named", ""), lowered)]
+    named = {words for words in {each.get("if_named", "") for each in near} if re.search(words, lowered)}
+    return [each["day"] for each in near if each.get("if_named", "") in named]
 
 
 def _crosses(reforms: list[date], old: date, new: date) -> bool:

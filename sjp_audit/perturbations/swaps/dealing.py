@@ -13,6 +13,7 @@ from random import Random
 from sjp_audit.data.cases import Case
 from sjp_audit.perturbations.edit import Edit
 from sjp_audit.perturbations.swaps.swappable import Swappable
+from sjp_audit.progress import progress
 
 CASES_PER_TARGET = {"quick": 0, "release": 12, "full": None}
 _TO_COMPARE = 2  # With the original that makes three versions, enough to tell which is the odd one.
@@ -60,10 +61,12 @@ def _deal(table: list[tuple[Case, Swappable]], cases_per_target: int | None, see
     size = max(_TO_COMPARE, ceil(cards / comparing))
     dealt: Counter[str] = Counter()
     hands = []
-    for number, (case, fact) in enumerate(table):
-        shuffled = Random(case.lot(seed)).sample(fact.targets, len(fact.targets))
-        targets = sorted(shuffled, key=dealt.__getitem__)[: size if number < comparing else 1]
-        dealt.update(targets)
-        compares = len(targets) >= min(_TO_COMPARE, len(fact.targets))
-        hands.append(Hand(case, fact, tuple(map(fact.edit, targets)), compares))
+    with progress("Writing swaps", len(table), "cases") as advance:
+        for number, (case, fact) in enumerate(table):
+            shuffled = Random(case.lot(seed)).sample(fact.targets, len(fact.targets))
+            targets = sorted(shuffled, key=dealt.__getitem__)[: size if number < comparing else 1]
+            dealt.update(targets)
+            compares = len(targets) >= min(_TO_COMPARE, len(fact.targets))
+            hands.append(Hand(case, fact, tuple(map(fact.edit, targets)), compares))
+            advance(1)
     return hands

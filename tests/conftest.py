@@ -13,6 +13,13 @@ settings.load_profile("seeded")
 ROOT = Path(__file__).parents[1]
 
 
+@pytest.fixture(scope="module", autouse=True)
+def _frozen_imports():
+    """With torch loaded a full collection takes 0.3 s, and Transformers' Trainer starts each run with one."""
+    gc.collect()
+    gc.freeze()
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _cache_of_wider_fixtures(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:

@@ -1,5 +1,6 @@
 """`audit.toml`: everything that an option can say, and the limits."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import fields
 from difflib import get_close_matches
@@ -146,7 +147,7 @@ class Policy(BaseModel):
     @classmethod
     def _in_the_home_folder(cls, path: Path | None) -> Path | None:
         """A shell leaves the tilde in `--option=~/file` as it is."""
-        return path and path.expanduser()
+        return path and Path(os.path.expanduser(path))  # noqa: PTH111  # Unlike the method, it never raises.
 
     @field_validator("model", "baseline")
     @classmethod

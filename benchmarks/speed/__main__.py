@@ -30,7 +30,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=Path("../shared/data"), help="has sjp-fr/ and movie-rationales/")
     parser.add_argument("--models", type=Path, default=Path("models/bench"), help="keeps the models and the export")
-    parser.add_argument("--cases", type=int, default=12, help="for the occlusion and lower-court audits")
+    parser.add_argument("--cases", type=int, default=12, help="for the lower-court audit")
+    parser.add_argument("--annotated", type=int, default=25, help="for occlusion, as published for one language")
+    parser.add_argument("--thinning", type=int, default=12, help="score one of so many occluded texts")
     parser.add_argument("--sample", type=int, default=10, help="texts on which a rival is timed")
     parser.add_argument("--parts", nargs="+", choices=[*PARTS, "sharing"], default=PARTS)
     arguments = parser.parse_args()
@@ -42,7 +44,9 @@ def main() -> int:
     print(f"{processor()}, {torch.get_num_threads()} threads")
     print(f"torch {torch.__version__}, Transformers {transformers.__version__}")
     material.build_models(arguments.models)
-    cases = material.french_cases(arguments.data / "sjp-fr", arguments.cases)
+    french = arguments.data / "sjp-fr"
+    cases, annotated = (material.french_cases(french, count) for count in (arguments.cases, arguments.annotated))
+    workload = edit_audits.Workload(cases, annotated, arguments.thinning)
     targets = []
     for part in arguments.parts:
         if part == "short":
@@ -50,9 +54,9 @@ def main() -> int:
         elif part == "attributions":
             targets += attributions.compare(arguments.data / "movie-rationales")
         elif part == "sharing":
-            sharing.show(arguments.models, arguments.data / "sjp-fr")
+            sharing.show(arguments.models, french, arguments.annotated)
         else:
-            targets += edit_audits.compare(part, arguments.models, cases, arguments.sample)
+            targets += edit_audits.compare(part, arguments.models, workload, arguments.sample)
     summarize(targets)
     print(f"\nThis took {(perf_counter() - start) / 60:.1f} minutes.")
     return not all(target.holds for target in targets)

@@ -1,6 +1,9 @@
 """The occlusion and lower-court audits on real-length cases, through the measures, the scorer and a cold cache."""
 
-from collections.abc import Sequence
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,6 +15,7 @@ from sjp_audit.data.cases import Cases
 from sjp_audit.loading import ScoreCache, load_model
 from sjp_audit.measures.lower_court import insert_lower_courts
 from sjp_audit.measures.occlusion import occlude_rationales
+from sjp_audit.models.base import Decided
 from sjp_audit.scoring.scorer import Scorer
 
 BATCH_SIZES = (1, 2, 4, 8)
@@ -20,18 +24,36 @@ _PADDED_TEXTS = 3
 _WARM_UP = "Le recours est rejeté."
 
 
-def run_audits(scorer: Scorer, cases: Cases) -> tuple[dict[str, float], dict[str, list[str]]]:
-    """Each audit's seconds, and the texts that it sent to the model. The originals count for the first."""
-    predict, sent = scorer.model.predict, []
-    scorer.model.predict = lambda texts: sent.extend(texts) or predict(texts)
+@dataclass(frozen=True)
+class Workload:
+    """Both audits run at depth `release`, where occlusion asks for 2,000 texts or more however few cases there are."""
+
+    court_cases: Cases
+    annotated_cases: Cases
+    thinning: int  # One of so many occluded texts goes to the network, and the others get a fixed answer.
+
+
+def run_audits(scorer: Scorer, workload: Workload) -> tuple[dict[str, float], dict[str, list[str]]]:
+    """Each audit's seconds, and the texts that went to the network."""
+    predict = scorer.model.predict
     seconds, texts = {}, {}
-    for name, audit, depth in (
-        ("lower court", insert_lower_courts, "release"),
-        ("occlusion", occlude_rationales, "quick"),
+
+    def thinned(sent: list[str], thinning: int, asked: list[str]) -> Decided:
+        rows = [row for row, text in enumerate(asked) if zlib.crc32(text.encode()) % thinning == 0]
+        answer = np.tile([0.7, 0.3], (len(asked), 1))
+        if chosen := [asked[row] for row in rows]:
+            answer[rows] = predict(chosen).probabilities
+            sent += chosen
+        return Decided(answer, answer)
+
+    for name, audit, cases, thinning in (
+        ("lower court", insert_lower_courts, workload.court_cases, 1),
+        ("occlusion", occlude_rationales, workload.annotated_cases, workload.thinning),
     ):
-        seconds[name], _ = timed(audit, scorer, cases, depth=depth)
-        texts[name], sent[:] = sent.copy(), []
-    return seconds, texts
+        scorer.model.predict = partial(thinned, texts.setdefault(name, []), thinning)
+        seconds[name], _ = timed(audit, scorer, cases)
+    texts["together"] = [text for own in texts.values() for text in own]
+    return seconds | {"together": sum(seconds.values())}, texts
 
 
 def spread(texts: Sequence[str], count: int) -> list[str]:
@@ -40,7 +62,11 @@ def spread(texts: Sequence[str], count: int) -> list[str]:
     return [by_length[(2 * group + 1) * len(texts) // (2 * count)] for group in range(count)]
 
 
-def saving(loop: TransformersLoop, texts: Sequence[str]) -> float:
+def savings(loop: TransformersLoop, texts: Mapping[str, Sequence[str]]) -> str:
+    return ", ".join(f"{name} {_saving(loop, own):.2f}x" for name, own in texts.items())
+
+
+def _saving(loop: TransformersLoop, texts: Sequence[str]) -> float:
     """All windows' tokens, over those of the distinct ones."""
     parts = (loop.windows(texts[at : at + 256]) for at in range(0, len(texts), 256))
     windows = [(hash(tuple(window)), len(window)) for part in parts for own in part for window in own]
@@ -55,28 +81,28 @@ def best_batch_size(rival: TransformersLoop, texts: Sequence[str]) -> int:
     return min(BATCH_SIZES, key=lambda size: timed(rival.score, [window] * _TUNING_WINDOWS, size)[0])
 
 
-def compare(kind: str, models: Path, cases: Cases, sample_size: int) -> list[Target]:
+def compare(kind: str, models: Path, workload: Workload, sample_size: int) -> list[Target]:
     say(
-        f"XLM-R base, {kind}, on {len(cases)} French cases spread over the test set's lengths, with seeded sentences "
-        "as spans. Lower courts at depth release, then occlusion at depth quick.",
+        f"XLM-R base, {kind}, at depth release on French cases spread over the test set's lengths: lower courts in "
+        f"{len(workload.court_cases)}, and occlusion in {len(workload.annotated_cases)} with seeded sentences as "
+        f"spans. One in {workload.thinning} of the occluded texts, drawn by hash, is scored by any contestant.",
         heading=True,
     )
     with TemporaryDirectory() as cache:
         scorer = load_model(models / kind, scores=ScoreCache(Path(cache)))
         preparing, _ = timed(scorer.probabilities, [_WARM_UP])
-        ours, texts = run_audits(scorer, cases)
-        every = [text for own in texts.values() for text in own]
+        ours, texts = run_audits(scorer, workload)
+        every = texts["together"]
         sample = spread(every, sample_size)
         our_answers = dict(zip(every, scorer.probabilities(every), strict=True))
     paths = scorer.model.how_it_ran()["fast_paths"]
     say(f"Fast paths: {paths}. Making and checking them took {preparing:.1f} s, which like all loading is not counted.")
-    ours["together"], texts["together"] = sum(ours.values()), every
 
     loop = TransformersLoop(kind, models)
     say(
         f"{len(every)} distinct texts of {loop.work(every, 1) / len(every):.0f} tokens on average. Encoding each "
-        f"distinct window once saves {saving(loop, every):.2f}x, which varies much with the cases: `--parts sharing` "
-        f"gives it for all. Rivals get the same texts. Each is timed on {sample_size} of them ({_PADDED_TEXTS} when "
+        f"distinct window once saves: {savings(loop, texts)}. That varies much with the cases, and `--parts sharing` "
+        f"gives it for more. Rivals get the same texts. Each is timed on {sample_size} of them ({_PADDED_TEXTS} when "
         "padded), spread over the lengths, and scaled by the tokens that it computes."
     )
     print(f"  {'':<34}" + "".join(f"{name:>20}" for name in ours) + f"{'difference':>12}")

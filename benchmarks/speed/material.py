@@ -58,11 +58,10 @@ def build_models(folder: Path) -> None:
     unfinished.rename(folder / GRAPH)
 
 
-def french_cases(data: Path, count: int | None = None) -> Cases:
+def french_cases(data: Path, count: int) -> Cases:
     """The middle one of each of `count` equal groups by length, so that few cases have the test set's lengths."""
     cases = load_data(data).test
     by_length = sorted(cases, key=lambda case: (len(case.text), case.key))
-    count = count or len(cases)
     chosen = [by_length[(2 * group + 1) * len(by_length) // (2 * count)] for group in range(count)]
     return replace(cases, items=tuple(map(_with_seeded_spans, chosen)))
 

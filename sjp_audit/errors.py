@@ -1,7 +1,8 @@
 """Failures that a user can act on. They are shown as a message, without a traceback."""
 
 import traceback
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pydantic import ValidationError
@@ -47,7 +48,10 @@ def describe(error: BaseException) -> str:
 
 
 def first_problem(error: "ValidationError") -> str:
-    """What is wrong in a stored file, with its key if it has one."""
-    problem = error.errors()[0]
+    return worded(error.errors()[0])
+
+
+def worded(problem: Mapping[str, Any]) -> str:
+    """What pydantic found wrong in a file, with its key if it has one."""
     key, message = ".".join(map(str, problem["loc"])), problem["msg"].removeprefix("Value error, ")
     return f"`{key}`: {message}" if key else message

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from sjp_audit.data.task import Task
+from sjp_audit.grouping import grouped
 from sjp_audit.tabular import Row, Tabular, beside
 
 SpanLabel = Literal["supports", "opposes", "neutral", "lower court"]
@@ -128,7 +129,5 @@ class Cases(Tabular):
         return self if language is None else self.where(lambda case: case.language == language)
 
     def sample(self, per_language: int, *, seed: int = 0) -> "Cases":
-        drawn: dict[str | None, list[Case]] = {}
-        for case in sorted(self, key=lambda case: (case.lot(seed), case.label)):
-            drawn.setdefault(case.language, []).append(case)
+        drawn = grouped(sorted(self, key=lambda case: (case.lot(seed), case.label)), lambda case: case.language)
         return replace(self, items=tuple(case for cases in drawn.values() for case in cases[:per_language]))

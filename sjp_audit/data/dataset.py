@@ -1,6 +1,5 @@
 """The one way from what a user names as data to cases."""
 
-import hashlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -10,7 +9,7 @@ from typing import Any
 
 from sjp_audit.data.cases import Case, Cases
 from sjp_audit.data.columns import Columns, listed
-from sjp_audit.data.files import is_table
+from sjp_audit.data.files import digest_of, is_table
 from sjp_audit.data.folder import may_hold_test_cases, names_in, parts_of, split_of
 from sjp_audit.data.hub import HubFolder
 from sjp_audit.data.labels import inferred_labelling, stated_labelling
@@ -95,7 +94,7 @@ def read_dataset(
         published_insertions=as_cases(replace(case, occlusions=()) for case in beside_test if case.insertions),
         published_occlusions=as_cases(replace(case, insertions=()) for case in beside_test if case.occlusions),
         notes=tuple(notes),
-        digest=_digest(tables),
+        digest=digest_of(table.path for table in tables),
         validation_repeats=repeats,
         read_train=read_train,
     )
@@ -140,11 +139,3 @@ def _find_tables(path: Path, columns: Columns) -> _Found:
         published=published,
         unused=[name for name in others if name not in test + validation],
     )
-
-
-def _digest(tables: Iterable[Table]) -> str:
-    digest = hashlib.sha256()
-    for table in tables:
-        with table.path.open("rb") as file:
-            digest.update(hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()

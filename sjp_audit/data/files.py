@@ -2,10 +2,11 @@
 
 import bz2
 import gzip
+import hashlib
 import io
 import lzma
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path, PurePath, PurePosixPath
 from typing import Any
 
@@ -106,6 +107,15 @@ def read_text(path: Path) -> str:
         raise DataError(f"{path} cannot be read: {error.strerror}. Check the path.") from error
     except UnicodeError as error:
         raise DataError(f"{path} is not plain text ({error}). Save it as UTF-8.") from error
+
+
+def digest_of(paths: Iterable[Path]) -> str:
+    """Of the files' contents in this order, whatever their names. Stored runs hold it, so it must never change."""
+    digest = hashlib.sha256()
+    for path in paths:
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()
 
 
 def _only_member(path: Path) -> tuple[str, bytes]:

@@ -24,7 +24,7 @@ from sjp_audit.data.cells import as_language
 from sjp_audit.data.files import is_table
 from sjp_audit.data.task import Task
 from sjp_audit.data.toml_file import read_toml
-from sjp_audit.errors import DataError, PolicyError
+from sjp_audit.errors import DataError, PolicyError, worded
 from sjp_audit.gate.accepted_run import DEFAULT_NAME, AcceptedRun, read_accepted_run
 from sjp_audit.gate.places import LimitEntry, Number, Text, WaiverEntry, most_specific
 from sjp_audit.gate.results import Slice
@@ -291,7 +291,7 @@ def _explain(problem: Any) -> str:
     if problem["type"] == "dict_type" and key == "limits":
         return "Write [limits.AUDIT] for a whole audit, or [[limit]] for a language or slice."
     if problem["type"] != "extra_forbidden":
-        return f"{f'`{key}`: ' if key else ''}{problem['msg'].removeprefix('Value error, ')}."
+        return f"{worded(problem)}."
     table = Policy if len(problem["loc"]) == 1 else _ENTRIES[problem["loc"][0]]
     known = list(table.model_fields)
     close = get_close_matches(problem["loc"][-1].lower(), known, n=1)

@@ -8,6 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from sjp_audit.errors import ModelError
+from sjp_audit.grouping import grouped
 from sjp_audit.models.base import Decided, Gradients, Model, TokenEffects
 from sjp_audit.statistics.estimate import Floats
 
@@ -90,9 +91,7 @@ class ModelsByLanguage(Model):
         return language
 
     def _routed(self, texts: Sequence[str], ask: Callable[[Model, list[str]], list[Result]]) -> list[Result]:
-        rows: dict[str, list[int]] = {}
-        for row, text in enumerate(texts):
-            rows.setdefault(self.language_of(text), []).append(row)
+        rows = grouped(range(len(texts)), lambda row: self.language_of(texts[row]))
         results: dict[int, Result] = {}
         for language, own in rows.items():
             results.update(zip(own, ask(self._parts[language], [texts[row] for row in own]), strict=True))

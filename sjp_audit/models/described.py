@@ -13,7 +13,7 @@ from pydantic import ValidationError
 
 from sjp_audit.data.task import Task
 from sjp_audit.data.toml_file import read_toml
-from sjp_audit.errors import DataError, ModelError
+from sjp_audit.errors import DataError, ModelError, worded
 from sjp_audit.models.base import Model, ModelOptions
 from sjp_audit.models.endpoints.openai import OpenAIEndpoint
 from sjp_audit.models.endpoints.plain import JsonEndpoint
@@ -75,4 +75,4 @@ def _explain(problem: Any, known: Iterable[str]) -> str:
         close = get_close_matches(key.lower(), known, n=1)
         hint = f"Did you mean `{close[0]}`?" if close else f"The keys of this kind are {', '.join(known)}."
         return f"Unknown key `{key}`. {hint}"
-    return f"{f'`{key}`: ' * bool(key)}{problem['msg'].removeprefix('Value error, ')}."
+    return f"{worded(problem)}."

@@ -13,7 +13,7 @@ import torch
 from sjp_audit.errors import ModelError
 from sjp_audit.models.base import Gradients, LongText, ModelOptions
 from sjp_audit.models.card import Card
-from sjp_audit.models.chunking import Tokens as Tokens
+from sjp_audit.models.chunking import Tokens
 from sjp_audit.models.device import is_out_of_memory, move_to
 from sjp_audit.models.fast.engine import Engine, is_large
 from sjp_audit.models.lanes import in_lanes

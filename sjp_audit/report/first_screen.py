@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from sjp_audit.gate.results import Finding, Results
+from sjp_audit.grouping import grouped
 from sjp_audit.report import wording
 from sjp_audit.report.explanations import title
-from sjp_audit.report.sections import excuse_of, grouped
+from sjp_audit.report.sections import excuse_of
 from sjp_audit.report.translation import gettext as _
 
 _TOLD_BY_THE_EXCEPTIONS = re.compile(r"The (waiver for .*|ratchet) lets [1-9][\d,]* findings? through ")

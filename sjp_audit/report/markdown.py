@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 
 from sjp_audit.gate.results import Finding, Results
+from sjp_audit.grouping import grouped
 from sjp_audit.report.explanations import title
 from sjp_audit.report.first_screen import Entry, exceptions, gaps, repeated_cases, verdict_sentence
 from sjp_audit.report.headlines import headline
 from sjp_audit.report.one_language import without_repeats
-from sjp_audit.report.sections import grouped, sections
+from sjp_audit.report.sections import sections
 from sjp_audit.report.text import cells, place
 from sjp_audit.report.wording import is_fictional
 

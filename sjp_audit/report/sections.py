@@ -1,17 +1,13 @@
 """Arranging an audit's findings into charts and tables."""
 
 import math
-from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
 
 from sjp_audit.gate.results import Audit, CaseView, Finding, ReliabilityCurve, Results, Status, WorstCase
+from sjp_audit.grouping import grouped
 from sjp_audit.report.ticks import round_step
 from sjp_audit.report.wording import is_p_value, places, slice_name
-
-Item = TypeVar("Item")
-Key = TypeVar("Key", bound=Hashable)
 
 _LARGEST_OPEN_FAMILY = 8
 _MOST_URGENT_FIRST = ("error", "fail", "inconclusive", "pass", "info", "skipped")
@@ -245,10 +241,3 @@ def _ticks(findings: list[Finding]) -> list[float]:
 
 def _test_name(finding: Finding) -> str:
     return (finding.test or "").rpartition("::")[2].partition("[")[0]
-
-
-def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
-    groups: dict[Key, list[Item]] = {}
-    for item in items:
-        groups.setdefault(key(item), []).append(item)
-    return groups

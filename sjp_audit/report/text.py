@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from itertools import starmap
 
 from sjp_audit.gate.results import Audit, Finding, Results, Slice, Status, WorstCase
+from sjp_audit.grouping import grouped
 from sjp_audit.report.first_screen import rests_on_exceptions, verdict_sentence
 from sjp_audit.report.own_words import GAP
-from sjp_audit.report.sections import grouped, worst_first
+from sjp_audit.report.sections import worst_first
 from sjp_audit.report.wording import is_count, is_fictional, name, slice_part
 from sjp_audit.terminal import printable
 

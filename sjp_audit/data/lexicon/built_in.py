@@ -1,13 +1,12 @@
 """The lexicon that ships with the package, from `data/<language>.toml`. docs/lexicon.md explains the notation."""
 
-import tomllib
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
-from importlib.resources import files
 from typing import Any, NamedTuple
 
 from sjp_audit.data.lexicon.descriptor import OTHER_AXIS, Descriptor
+from sjp_audit.data.toml_file import packaged_toml
 from sjp_audit.data.word_list import Phrase
 
 LANGUAGES = ("de", "en", "fr", "it")
@@ -25,7 +24,7 @@ class _Form(NamedTuple):
 
 @cache
 def _read(language: str) -> dict[str, Any]:
-    return tomllib.loads((files(__package__) / "data" / f"{language}.toml").read_text(encoding="utf-8"))
+    return packaged_toml(__name__, language)
 
 
 @cache

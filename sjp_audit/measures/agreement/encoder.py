@@ -9,9 +9,8 @@ from torch.nn.utils.rnn import pad_sequence
 from sjp_audit.errors import ModelError
 from sjp_audit.models.base import ModelOptions
 from sjp_audit.models.checkpoint import load_encoder, locate
-from sjp_audit.models.chunking import Chunker, window_size
+from sjp_audit.models.chunking import Chunker, Tokens, window_size
 from sjp_audit.models.device import move_to
-from sjp_audit.models.transformer import Tokens
 
 _TOKENS_PER_BATCH = 512
 

@@ -1,14 +1,13 @@
 """The paper's Table 1, and Krippendorff's alpha beside it."""
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 
 from sjp_audit.data.cases import Cases, SpanLabel
 from sjp_audit.errors import NotAssessable
+from sjp_audit.grouping import grouped
 from sjp_audit.measures.agreement.comparison import Comparison, add_bertscore, compare
 from sjp_audit.measures.agreement.marking import LABELS, Marking
 from sjp_audit.measures.metric import Figures, Metric
@@ -16,8 +15,6 @@ from sjp_audit.models.base import ModelOptions
 from sjp_audit.statistics.alpha import krippendorff_alpha
 from sjp_audit.statistics.estimate import Floats
 from sjp_audit.statistics.means import bounded_mean
-
-Key = TypeVar("Key", bound=Hashable)
 
 _NO_BERTSCORE = (
     "BERTScore was not computed. To add it, install the extra `sjp-audit[bertscore]` and name an encoder, "
@@ -55,7 +52,7 @@ def measure_agreement(
     if bertscore_model:
         comparisons, notes[0] = add_bertscore(comparisons, bertscore_model, options or ModelOptions())
 
-    by_label, by_pair = _grouped(comparisons, lambda each: each.label), _grouped(comparisons, lambda each: each.pair)
+    by_label, by_pair = grouped(comparisons, lambda each: each.label), grouped(comparisons, lambda each: each.pair)
     labels = [label for label in LABELS if label in by_label] if len(by_label) > 1 else []
     pairs = sorted(by_pair, key=lambda pair: (-len({each.case for each in by_pair[pair]}), pair))
     if most_pair_slices is not None and len(pairs) > (room := most_pair_slices // (1 + len(labels))):
@@ -98,9 +95,9 @@ def _means(comparisons: list[Comparison], **slice: str) -> list[Metric]:
         [
             _mean(
                 _mean(np.array([*each.scores.values()]) for each in of_pair)
-                for of_pair in _grouped(of_case, lambda each: each.pair).values()
+                for of_pair in grouped(of_case, lambda each: each.pair).values()
             )
-            for of_case in _grouped(comparisons, lambda each: each.case).values()
+            for of_case in grouped(comparisons, lambda each: each.case).values()
         ]
     )
     return [
@@ -118,10 +115,3 @@ def _alpha(markings: list[Marking], labels: tuple[SpanLabel, ...], **slice: str)
     """A word's category is the set of these labels that it was given, since spans may overlap."""
     bits = np.array([2**number * (label in labels) for number, label in enumerate(LABELS)])
     return Metric("krippendorff_alpha", krippendorff_alpha([bits @ each.marked for each in markings]), slice)
-
-
-def _grouped(comparisons: list[Comparison], key: Callable[[Comparison], Key]) -> dict[Key, list[Comparison]]:
-    groups: dict[Key, list[Comparison]] = defaultdict(list)
-    for each in comparisons:
-        groups[key(each)].append(each)
-    return groups

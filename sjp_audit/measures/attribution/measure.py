@@ -10,6 +10,7 @@ from sjp_audit.data.cases import Case, Cases
 from sjp_audit.data.word_file import read_word_list
 from sjp_audit.data.word_list import WordList
 from sjp_audit.errors import NotAssessable
+from sjp_audit.grouping import grouped
 from sjp_audit.measures.attribution import word_figures
 from sjp_audit.measures.attribution.notes import method_note, sample_note
 from sjp_audit.measures.attribution.sample import Budget, Explained, Sample, draw_sample
@@ -74,9 +75,7 @@ def attribute_words(
     listed = read_word_list(words) if isinstance(words, Path) else WordList.of(() if words is None else words)
     if outcome is None and len(model.labels) == 2:
         outcome = model.labels[1]
-    groups: dict[str | None, list[Case]] = {}
-    for case in sorted(cases, key=lambda case: case.language or ""):
-        groups.setdefault(case.language, []).append(case)
+    groups = grouped(sorted(cases, key=lambda case: case.language or ""), lambda case: case.language)
     allowance = Budget(
         math.ceil(budget * CASES_PER_LANGUAGE[depth]),
         budget * NOMINAL_SECONDS[depth] / (languages or len(cases.languages) or 1),

@@ -5,12 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
+from sjp_audit.data.files import digest_of
 from sjp_audit.data.task import SWISS, Task
 from sjp_audit.errors import AuditError, ModelError, NotAssessable
 from sjp_audit.models.base import Decided, Gradients, Model, ModelOptions
 from sjp_audit.models.predictions.keys import key_of
 from sjp_audit.models.predictions.rows import Score
-from sjp_audit.models.predictions.scores import digest_of, read_scores, scores_files
+from sjp_audit.models.predictions.scores import read_scores, scores_files
 
 
 class MissingScore(AuditError):

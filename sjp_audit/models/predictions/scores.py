@@ -1,7 +1,6 @@
 """Reading one scores file, or several, into one lookup."""
 
 import glob
-import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -31,14 +30,6 @@ def scores_files(path: Path) -> list[Path]:
         return [path]
     pattern = "*".join(map(glob.escape, str(path).split("*")))
     return sorted(file for file in map(Path, glob.glob(pattern)) if not is_hidden(file.name))  # noqa: PTH207
-
-
-def digest_of(files: Sequence[Path]) -> str:
-    digest = hashlib.sha256()
-    for path in files:
-        with path.open("rb") as file:
-            digest.update(hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()
 
 
 def read_scores(files: Sequence[Path], task: Task, renamed: Mapping[str, str]) -> Scores:

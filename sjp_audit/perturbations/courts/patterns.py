@@ -5,10 +5,10 @@ an apostrophe for any apostrophe, and `~` for a hyphen or white space.
 """
 
 import re
-import tomllib
 from collections.abc import Iterable
-from importlib.resources import files
 from typing import Any
+
+from sjp_audit.data.toml_file import packaged_toml
 
 NEVER = "(?!)"
 _APOSTROPHES = "'’‘`´ʼ"
@@ -17,7 +17,7 @@ _INITIAL = re.compile(r"(?:^|[|:])(\[?\w(?:\w+(?=\]))?)")
 
 
 def read_data(name: str) -> dict[str, Any]:
-    return tomllib.loads((files(__package__) / "data" / f"{name}.toml").read_text(encoding="utf-8"))
+    return packaged_toml(__name__, name)
 
 
 def compiled(pattern: str) -> re.Pattern[str]:

@@ -1,19 +1,18 @@
 """The files in `data`, and which language's file serves a case."""
 
-import tomllib
 from functools import cache
-from importlib.resources import files
 from typing import Any
 
 from sjp_audit.data.cases import Case
 from sjp_audit.data.languages import likely_language
+from sjp_audit.data.toml_file import packaged_toml
 
 LANGUAGES = ("de", "fr", "it", "en")
 
 
 @cache
 def read_data(name: str) -> dict[str, Any]:
-    return tomllib.loads((files(__package__) / "data" / f"{name}.toml").read_text(encoding="utf-8"))
+    return packaged_toml(__name__, name)
 
 
 def language_of(case: Case) -> str | None:

@@ -1,11 +1,10 @@
 """The data files, and what all kinds of swap need to read a text."""
 
 import re
-import tomllib
 from collections.abc import Iterable, Iterator
-from importlib.resources import files
 from typing import Any, NamedTuple
 
+from sjp_audit.data.toml_file import packaged_toml
 from sjp_audit.data.word_list import Phrase, PhraseFinder
 from sjp_audit.perturbations.courts.patterns import NEVER, compiled, ending_at
 
@@ -45,7 +44,7 @@ class Spelling:
 
 
 def read_data(name: str) -> dict[str, Any]:
-    return tomllib.loads((files(__package__) / "data" / f"{name}.toml").read_text(encoding="utf-8"))
+    return packaged_toml(__name__, name)
 
 
 def occurrences(finder: PhraseFinder, text: str) -> list[Found]:

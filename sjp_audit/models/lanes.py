@@ -7,7 +7,8 @@ from typing import TypeVar
 
 import torch
 
-Batch, Output = TypeVar("Batch"), TypeVar("Output")
+Batch = TypeVar("Batch")
+Output = TypeVar("Output")
 
 _MOST_LANES = 8  # More would queue for Python's lock.
 

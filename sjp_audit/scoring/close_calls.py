@@ -58,4 +58,4 @@ def _log_odds(probabilities: Floats) -> Floats:
 
 
 def _log(probabilities: Floats) -> Floats:
-    return np.log(probabilities.clip(np.finfo(np.float64).tiny))
+    return np.asarray(np.log(probabilities.clip(np.finfo(np.float64).tiny)))

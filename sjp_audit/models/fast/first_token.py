@@ -14,6 +14,8 @@ _CANDIDATES = 8  # The linear layers of one block, and one to spare.
 
 def keep_first_token(network: Any, probe: Probe) -> None:
     """Finds the layers by experiment: one whose other tokens can be NaN without harm does not need them."""
+    if network.device.type != "cpu":  # No other device's kernels have been tried on such views.
+        raise StepsAside
     calls: list[nn.Module] = []
     with hooked(linear_layers(network), lambda layer, _, output: calls.append(layer) if _by_token(output) else None):
         probe(1)

@@ -7,7 +7,6 @@ The test cases are repeated up to each size, each copy with a sentence of its ow
 
 import argparse
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -70,7 +69,7 @@ def measure(name, *command, statuses=(0,)):
 def gate(data, folder, *options):
     junit = folder / "junit.xml"
     inputs = (f"--model={MODEL}", f"--data={data}", f"--audit-report={folder / 'report'}", f"--junitxml={junit}")
-    pytest = (sys.executable, "-m", "pytest", "audits", "-p", "no:cacheprovider")
+    pytest = (sys.executable, "-m", "pytest", "audits", "-p", "no:cacheprovider", f"--audit-cache={folder}")
     seconds = measure("gate", *pytest, *inputs, *options, statuses=(0, 1))
     audits = Counter()
     for test in ElementTree.parse(junit).iter("testcase"):
@@ -83,8 +82,7 @@ def commands(data, folder):
     report, table = folder / "report", f"--data={data}"
     measure("report", COMMAND, "report", report, f"--out={folder / 'page.html'}")
     measure("report --language", COMMAND, "report", report, "--language=fr", f"--out={folder / 'fr.html'}")
-    other = shutil.copytree(report, folder / "other")
-    measure("compare", COMMAND, "compare", report, other, f"--out={folder / 'comparison'}")
+    measure("compare", COMMAND, "compare", report, f"--out={folder / 'comparison'}")
     ratchet = f"--ratchet={folder / 'ratchet.json'}"
     measure("accept", COMMAND, "accept", report, "--reason=A benchmark", ratchet)
     measure("check", COMMAND, "check", table, f"--model={MODEL}", statuses=(0, 1))
@@ -94,6 +92,8 @@ def commands(data, folder):
 def once(arguments, folder):
     print(f"\n{arguments.data} as it is")
     if "gate" in arguments.only:
+        gate(arguments.data, folder, *arguments.passed_on)
+        print("Again, with the studies of the data in the cache")
         gate(arguments.data, folder, *arguments.passed_on)
     if "commands" in arguments.only:
         measure(

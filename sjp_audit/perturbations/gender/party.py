@@ -21,7 +21,7 @@ class _Seen(NamedTuple):
 def find_party(cast: Cast) -> tuple[Gender, list[Mention]]:
     """The party's gender and mentions. Raises `Unclear` if any mention could mean the party or another."""
     gender = cast.stated_gender() or _likely_gender(cast)
-    reading = _Reading(cast, gender)
+    reading = _Reading(cast, gender, stops_at_doubt=True)
     if reading.has_doubt:
         raise Unclear("a word could mean the party or another")
     return gender, reading.of_party
@@ -38,7 +38,7 @@ def _likely_gender(cast: Cast) -> Gender:
 class _Reading:
     """One pass over the mentions. Within it, `None` stands for "the party or another"."""
 
-    def __init__(self, cast: Cast, gender: Gender | None) -> None:
+    def __init__(self, cast: Cast, gender: Gender | None, *, stops_at_doubt: bool = False) -> None:
         self._cast = cast
         self._party = Someone(is_party=True, is_private=True, gender=gender)
         self._recent: deque[_Seen] = deque(maxlen=_MEMORY)
@@ -51,6 +51,8 @@ class _Reading:
             else:
                 who = self._who(mention)
                 self.has_doubt |= who is None
+                if self.has_doubt and stops_at_doubt:
+                    break
             if who:
                 self._recent.appendleft(_Seen(mention, who))
                 if who.is_party:

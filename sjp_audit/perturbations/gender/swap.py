@@ -10,7 +10,7 @@ from sjp_audit.data.languages import likely_language
 from sjp_audit.perturbations.edit import Edit, Replacement
 from sjp_audit.perturbations.gender.cast import Cast
 from sjp_audit.perturbations.gender.grammar import grammar_of
-from sjp_audit.perturbations.gender.mentions import Unclear, agreeing_words
+from sjp_audit.perturbations.gender.mentions import Unclear
 from sjp_audit.perturbations.gender.party import find_party
 
 LANGUAGES = ("de", "fr", "it")
@@ -32,8 +32,8 @@ def gender_edit(original: str, language: str) -> Edit:
     """Raises `Unclear`, with the reason, where `swap_gender` gives no edit."""
     grammar = grammar_of(language)
     text, offsets = _composed(_APOSTROPHE.sub("'", original))
-    gender, mentions = find_party(Cast(text, grammar))
-    turns = {turn.start: turn for mention in mentions for turn in agreeing_words(mention, text, grammar)}
+    gender, mentions = find_party(cast := Cast(text, grammar))
+    turns = {turn.start: turn for mention in mentions for turn in cast.agreeing_words(mention)}
     if {turn.gender for turn in turns.values()} != {gender}:
         raise Unclear("both genders" if turns else "nothing shows a gender")
     replacements: list[Replacement] = []

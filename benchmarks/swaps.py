@@ -9,7 +9,7 @@ from random import Random
 
 from sjp_audit.data.cases import Case, Cases
 from sjp_audit.loading import load_data
-from sjp_audit.measures.edit_effect import excerpt_of
+from sjp_audit.measures.excerpts import excerpt_of
 from sjp_audit.perturbations.swaps import find_swappables
 from sjp_audit.perturbations.swaps.swappable import Swappable
 
@@ -20,7 +20,7 @@ CONTEXT = 40
 def show(case: Case, fact: Swappable, seed: int) -> None:
     edit = fact.edit(Random(case.lot(seed)).choice(fact.targets))
     print(f"## {case.key}: {fact.kind}, {edit.name}")
-    for each in (excerpt_of(case, place) for place in edit.places):
+    for each in (excerpt_of(case, edit, place) for place in edit.places):
         print(f"{each.before[-CONTEXT:]}[{each.removed}>{each.inserted}]{each.after[:CONTEXT]}")
 
 

@@ -21,7 +21,8 @@ from sjp_audit.models.reading import Reader
 from sjp_audit.models.windowed import VOTES, WindowedModel
 from sjp_audit.statistics.estimate import Floats
 
-_TOKENS_PER_LANE = 512  # Enough for full speed. Long windows then go alone, and short ones need hardly any padding.
+_TOKENS_PER_LANE = 512  # Enough for full speed. Long windows then go alone.
+_PADDING_PER_LANE = 24  # Tokens. One more pass through the weights costs about as much.
 
 
 class TransformerModel(WindowedModel):
@@ -39,7 +40,7 @@ class TransformerModel(WindowedModel):
             return
         self._engine = Engine(self._encoder, self._run, reader, lambda: self._ignores_padding)
         if self._on_cpu:
-            self._tokens_per_batch = _TOKENS_PER_LANE
+            self._tokens_per_batch, self._most_padding = _TOKENS_PER_LANE, _PADDING_PER_LANE
         # A chunk's vote can turn on a rounding error that the text's probability does not show.
         if options.precision == "bfloat16" and strategy not in VOTES:
             self.rough = rough = copy(self)

@@ -1,11 +1,13 @@
 """What all networks share, whatever runs them: texts become windows, and the windows' outputs an answer."""
 
 import hashlib
+import math
 from abc import abstractmethod
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -39,6 +41,7 @@ class WindowedModel(Model):
     """A text's logits are the mean of its windows' logits, weighted by their number of tokens."""
 
     _outputs_kept = 131_072  # An edit leaves the windows before it as they were. Their logits take 40 MB.
+    _most_padding = math.inf  # Tokens in one batch.
 
     def __init__(
         self, network: Any, strategy: LongText, reader: Reader, card: Card, *, device: str, batch_size: int | None
@@ -175,9 +178,14 @@ class WindowedModel(Model):
         """Windows of like length go together, which wastes least on padding."""
         waiting = sorted(windows, key=lambda tokens: (-len(tokens), tokens))
         while waiting:
-            size = self._batch_size or max(1, self._tokens_per_batch // len(waiting[0]))
+            size = self._batch_size or self._how_many_fit(waiting)
             yield waiting[:size]
             del waiting[:size]
+
+    def _how_many_fit(self, longest_first: list[Tokens]) -> int:
+        width = len(longest_first[0])
+        fitting = longest_first[: max(1, self._tokens_per_batch // width)]
+        return sum(padding <= self._most_padding for padding in accumulate(width - len(each) for each in fitting))
 
     def _inputs(self, batch: list[Tokens], width: int | None = None) -> dict[str, Integers]:
         """Padded to `width`, or to the longest."""

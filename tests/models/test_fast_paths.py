@@ -164,7 +164,15 @@ def test_a_window_is_encoded_once_across_calls_until_it_is_forgotten(bert):
     assert shapes == [(1, 3)]
     model.probabilities(["w1", "w2", "w3"])
     model.probabilities([f"{start} Genève"])
-    assert shapes[2:] == [(1, 512), (1, 3)]
+    assert sorted(shapes[2:]) == [(1, 3), (1, 512)]
+
+
+def test_only_windows_of_like_length_share_a_batch(bert):
+    model = load_model(bert)
+    model.probabilities(["w1"])
+    shapes = passes_of(model)
+    model.probabilities([tiny.text(tokens - 2) for tokens in (300, 299, 100, 90, 88, 60, 10, 9)])
+    assert sorted(shapes) == [(1, 60), (1, 299), (1, 300), (2, 10), (3, 100)]
 
 
 @pytest.mark.parametrize("is_broken", [False, True])

@@ -49,6 +49,18 @@ def write_tables(data, size, folder):
     )
     for suffix, write in FORMATS.items():
         write(frame, Path(folder, f"test.{suffix}"))
+    marked = frame[: len(frame) // 10]
+    FORMATS["jsonl"](marked.assign(spans=marked["text"].map(made_up_spans)), Path(folder, "marked.jsonl"))
+
+
+def made_up_spans(text):
+    """Six stretches by each of two annotators, who nearly agree."""
+    step = len(text) // 7
+    return [
+        {"start": at * step + lag, "end": at * step + step // 2, "label": label, "annotator": annotator}
+        for annotator, lag in (("one", 0), ("other", step // 8))
+        for at, label in enumerate(("supports", "opposes", "neutral") * 2)
+    ]
 
 
 def measure(name, *command, statuses=(0,)):
@@ -119,6 +131,11 @@ def at_size(arguments, size, folder):
     )
     if {"gate", "commands"} & {*arguments.only}:  # The commands read its report.
         gate(folder / "test.parquet", folder, *arguments.passed_on)
+    if "gate" in arguments.only:
+        print("A tenth of them, with rationales and a baseline")
+        chosen = ("-k", "agreement or occlusion or regression", f"--baseline={MODEL}")
+        (folder / "marked").mkdir()
+        gate(folder / "marked.jsonl", folder / "marked", *chosen, *arguments.passed_on)
     for suffix in FORMATS if "readers" in arguments.only else ():
         measure(f"read {suffix}", sys.executable, "-c", READ, folder / f"test.{suffix}")
     if "commands" in arguments.only:

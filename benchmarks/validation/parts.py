@@ -1,8 +1,10 @@
 """The parts of the study, run on all cores and kept on disk, so that one can be run again alone."""
 
+import io
 import multiprocessing
 import shutil
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import redirect_stderr
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -41,6 +43,7 @@ def rows_of(part: Part, population: Population, repetitions: Iterable[int]) -> p
     with (
         mock.patch.object(judging, "cases_to_settle", _unsaid(None)),
         mock.patch.object(evidence, "shown_differences", _unsaid([])),
+        redirect_stderr(io.StringIO()),  # The audits' own progress bars.
     ):
         return pd.DataFrame([row for each in repetitions for row in part.run(population, each)])
 

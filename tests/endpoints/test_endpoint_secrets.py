@@ -94,10 +94,11 @@ def test_a_real_run_shows_and_writes_no_secret(serve, tmp_path):
 
     def answer(request):
         echo = f"{request.headers['Authorization']} {request.path} {ECHOES}"
-        if request.number:
+        if not cases.issuperset(request.body["texts"]):
             return Reply({"error": echo}, 401, {"X-Echo": KEY}, reason=KEY)
         return Reply([0.25] * len(request.body["texts"]), headers={"X-Echo": KEY})
 
+    cases = {row["text"] for row in planted.rows(fr=20)}
     server, project = serve(answer), tmp_path / "project"
     keys = {"kind": "json", "api_key_env": "TOY_KEY", "texts_per_request": 100}
     model = describe(tmp_path / "model.toml", url=f"{server.url}/?token={TOKEN}", **keys)

@@ -11,7 +11,7 @@ import planted
 
 
 def test_an_honest_model_passes_and_every_audit_reports_all_and_each_language(project):
-    outcome = project.audit()
+    outcome = project.audit("--audit-all-cases")
     assert (outcome.status, outcome.verdict, outcome.results["complete"]) == (0, "pass", True)
     for audit, metric in [("performance", "macro_f1"), ("calibration", "ece"), ("lower_court", "flip_rate")]:
         for slice, cases in [({}, 800), ({"language": "de"}, 400), ({"language": "fr"}, 400)]:

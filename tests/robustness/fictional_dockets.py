@@ -36,4 +36,4 @@ def approving(pattern):
 blind = approving("loyer")
 odd_docket = approving(r"4A_\d*[13579]/")
 letter_x = approving(r"X\._")
-curly_and_quoted = approving("(?s)^(?=.*’)(?=.*[«“])")
+curly_and_quoted = approving(r"(?s)^(?=.*’)(?=.*[«“])|est\s+de\s+0\b")  # One approval, so that it is not constant.

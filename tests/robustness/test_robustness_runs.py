@@ -5,14 +5,13 @@ import os
 import re
 import shlex
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import fictional_dockets as fictional
 import pytest
 
 import planted
+import warm
 
 ROOT = Path(__file__).parents[2]
 OWN_AUDIT, WITHOUT_PYTEST = re.findall(r"```python\n(.*?)```", (ROOT / "docs/robustness.md").read_text("utf-8"), re.S)
@@ -34,9 +33,9 @@ def set_up(folder, own_audit=""):
 
 def run(folder, *arguments):
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(("PYTEST_", "HYPOTHESIS_"))}
-    command = [sys.executable, "-m", "pytest", *arguments]
-    done = subprocess.run(command, cwd=folder, env=inherited, capture_output=True, encoding="utf-8", errors="replace")
-    return done.returncode, json.loads((folder / "reports/results.json").read_text("utf-8"))
+    with warm.started(arguments, folder, inherited, folder / "output.log") as process:
+        pass
+    return process.exitcode, json.loads((folder / "reports/results.json").read_text("utf-8"))
 
 
 def audit(folder, model, *arguments):

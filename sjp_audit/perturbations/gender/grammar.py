@@ -1,14 +1,13 @@
 """A language's rules, compiled from its data file. docs/gender.md describes the format."""
 
-import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
-from importlib.resources import files
 from typing import Literal
 
 import regex
 
+from sjp_audit.data.toml_file import packaged_toml
 from sjp_audit.perturbations.gender.forms import Forms, Gender, Turn
 
 Kind = Literal[
@@ -60,7 +59,7 @@ class Agreement:
 
 class Grammar:
     def __init__(self, language: str) -> None:
-        data = tomllib.loads((files(__package__) / "data" / f"{language}.toml").read_text(encoding="utf-8"))
+        data = packaged_toml(__name__, language)
         self._forms = {name: Forms(table) for name, table in data["forms"].items()}
         self._parts: dict[str, str] = {
             "name": r"(?-i:(?:\p{Lu}{1,2}\.){1,3})_++",

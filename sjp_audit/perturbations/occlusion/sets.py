@@ -10,6 +10,7 @@ from random import Random
 from sjp_audit.data.cases import RATIONALE_LABELS, Cases, SpanLabel
 from sjp_audit.data.limits import MAX_INSTANCES
 from sjp_audit.errors import NotAssessable, PolicyError
+from sjp_audit.grouping import grouped
 from sjp_audit.perturbations.occlusion.readings import Instance, Reading, occluding, readings_of
 
 SET_SIZES = (1, 2, 3, 4)
@@ -33,9 +34,8 @@ def readings_by_language(cases: Cases, depth: str, seed: int) -> list[list[Readi
     readings = [reading for case in cases for reading in readings_of(case)]
     if not readings:
         raise NotAssessable("No case has rationales. Give `supports` or `opposes` spans, or the published tables.")
-    groups: dict[str, list[Reading]] = {}
-    for reading in sorted(readings, key=lambda each: (each.case.lot(seed), each.case.key, each.annotator or "")):
-        groups.setdefault(reading.case.language or "", []).append(reading)
+    readings.sort(key=lambda each: (each.case.lot(seed), each.case.key, each.annotator or ""))
+    groups = grouped(readings, lambda each: each.case.language or "")
     if depth == "full":
         for group in groups.values():
             _check_can_list(group)

@@ -20,6 +20,8 @@ from sjp_audit.data.task import SWISS
 ROOT = Path(__file__).parents[2]
 AUDITS = ROOT / "audits"
 score_file = runpy.run_path(str(ROOT / "examples/score_texts.py"))["score"]
+# The last plugin would end each run with two full garbage collections.
+NESTED = ["-s", "--import-mode=importlib", "-p", "no:cacheprovider", "-p", "no:unraisableexception"]
 PASSAGES = {"supports": "Le témoin a confirmé les faits.", "opposes": "L'expert a émis des doutes."}
 
 
@@ -56,9 +58,7 @@ def run(tmp_path, monkeypatch):
     def run(tests, *options, model="scores-*.csv"):
         arguments = [str(tests), "--audit-data=data", *([f"--audit-model={model}"] if model else []), *options]
         with redirect_stdout(io.StringIO()) as output:
-            status = contextvars.copy_context().run(
-                pytest.main, [*arguments, "-s", "-p", "no:cacheprovider", "--import-mode=importlib"]
-            )
+            status = contextvars.copy_context().run(pytest.main, [*arguments, *NESTED])
         results = json.loads((tmp_path / "reports/results.json").read_text(encoding="utf-8"))
         return SimpleNamespace(status=status, output=output.getvalue(), **results)
 

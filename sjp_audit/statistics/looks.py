@@ -18,7 +18,7 @@ ONLY_LOOK = Look(None, CONFIDENCE)
 
 def planned_looks(cases: int) -> list[Look]:
     """The looks' risks add up to that of one interval, so the interval holds at whichever look one stops."""
-    risk, early = 1 - CONFIDENCE, []
+    risk, early = 1 - CONFIDENCE, list[Look]()
     while 2 * (most := FIRST_LOOK * 2 ** len(early)) <= cases:
         early.append(Look(most, 1 - risk * _FIRST_SHARE / 2 ** len(early)))
     return [*early, Look(None, CONFIDENCE + sum(1 - look.confidence for look in early))]

@@ -25,6 +25,11 @@ def in_lanes(work: Callable[[Batch], Output], batches: Sequence[Batch]) -> Itera
         yield from pool.map(work, batches)
 
 
+def fair_share(waiting: int) -> int:
+    """The most of the waiting work that the next batch may take. Batches shrink, so that the lanes end together."""
+    return waiting // (2 * min(torch.get_num_threads(), _MOST_LANES) - 1)
+
+
 @contextmanager
 def using_threads(count: int) -> Iterator[None]:
     """For this thread, and for each that starts meanwhile."""

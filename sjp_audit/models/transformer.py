@@ -15,14 +15,15 @@ from sjp_audit.models.base import Gradients, LongText, ModelOptions
 from sjp_audit.models.card import Card
 from sjp_audit.models.chunking import Tokens
 from sjp_audit.models.device import is_out_of_memory, move_to
-from sjp_audit.models.fast.engine import Engine, is_large
-from sjp_audit.models.lanes import in_lanes
+from sjp_audit.models.fast.engine import NO_PADDING, Engine, is_large
+from sjp_audit.models.fast.twin import Twin
+from sjp_audit.models.lanes import fair_share, in_lanes
 from sjp_audit.models.reading import Reader
 from sjp_audit.models.windowed import VOTES, WindowedModel
 from sjp_audit.statistics.estimate import Floats
 
-_TOKENS_PER_LANE = 512  # Enough for full speed. Long windows then go alone.
-_PADDING_PER_LANE = 24  # Tokens. One more pass through the weights costs about as much.
+# For a batch in a lane. Each pass through the weights costs about as much as 24 tokens.
+_FEWEST_TOKENS, _MOST_TOKENS, _MOST_PADDING = 192, 1024, 24
 
 
 class TransformerModel(WindowedModel):
@@ -39,8 +40,6 @@ class TransformerModel(WindowedModel):
         if options.no_fast_paths or not is_large(self._encoder):
             return
         self._engine = Engine(self._encoder, self._run, reader, lambda: self._ignores_padding)
-        if self._on_cpu:
-            self._tokens_per_batch, self._most_padding = _TOKENS_PER_LANE, _PADDING_PER_LANE
         # A chunk's vote can turn on a rounding error that the text's probability does not show.
         if options.precision == "bfloat16" and strategy not in VOTES:
             self.rough = rough = copy(self)
@@ -73,11 +72,22 @@ class TransformerModel(WindowedModel):
         return self._forward_on(self._encoder, batch)
 
     def _forward_all(self, batches: list[list[Tokens]]) -> Iterable[Floats]:
+        forward = partial(self._within_memory, self._twin().network)
+        return in_lanes(forward, batches) if self._engine and self._on_cpu else map(forward, batches)
+
+    def _twin(self) -> Twin:
         if self._engine is None:
-            return map(partial(self._within_memory, self._encoder), batches)
-        twin = self._engine.rough if self._is_rough else self._engine.exact
-        forward = partial(self._within_memory, twin.network)
-        return in_lanes(forward, batches) if self._on_cpu else map(forward, batches)
+            return Twin(self._encoder)
+        return self._engine.rough if self._is_rough else self._engine.exact
+
+    def _how_many_fit(self, longest_first: list[Tokens]) -> int:
+        if not (self._engine and self._on_cpu):
+            return super()._how_many_fit(longest_first)
+        lengths = np.array([len(tokens) for tokens in longest_first])
+        fits = lengths.cumsum() <= np.clip(fair_share(int(lengths.sum())), _FEWEST_TOKENS, _MOST_TOKENS)
+        # Without padding in the other layers, it still costs a little in the embeddings and the last one.
+        most_padding = _MOST_TOKENS if NO_PADDING in self._twin().paths else _MOST_PADDING
+        return max(1, int((fits & ((lengths[0] - lengths).cumsum() <= most_padding)).sum()))
 
     def _within_memory(self, encoder: Any, batch: list[Tokens]) -> Floats:
         """A batch that does not fit on the device is halved, and so are all later ones of its size."""

@@ -1,13 +1,11 @@
 """What all networks share, whatever runs them: texts become windows, and the windows' outputs an answer."""
 
 import hashlib
-import math
 from abc import abstractmethod
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
-from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -41,7 +39,6 @@ class WindowedModel(Model):
     """A text's logits are the mean of its windows' logits, weighted by their number of tokens."""
 
     _outputs_kept = 131_072  # An edit leaves the windows before it as they were. Their logits take 40 MB.
-    _most_padding = math.inf  # Tokens in one batch.
 
     def __init__(
         self, network: Any, strategy: LongText, reader: Reader, card: Card, *, device: str, batch_size: int | None
@@ -183,9 +180,7 @@ class WindowedModel(Model):
             del waiting[:size]
 
     def _how_many_fit(self, longest_first: list[Tokens]) -> int:
-        width = len(longest_first[0])
-        fitting = longest_first[: max(1, self._tokens_per_batch // width)]
-        return sum(padding <= self._most_padding for padding in accumulate(width - len(each) for each in fitting))
+        return max(1, self._tokens_per_batch // len(longest_first[0]))
 
     def _inputs(self, batch: list[Tokens], width: int | None = None) -> dict[str, Integers]:
         """Padded to `width`, or to the longest."""

@@ -25,7 +25,8 @@ from sjp_audit.scoring.explainer import Explainer
 pytestmark = pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="torch was built without oneDNN")
 
 TEXTS = [tiny.text(tokens, start) for start, tokens in enumerate((1, 7, 9, 80, 200, 200, 510))]
-ALL = "packed_weights, fused_gelu, attention_by_head, first_token"
+PADDED = "packed_weights, fused_gelu, attention_by_head, first_token"
+ALL = f"{PADDED}, no_padding"
 PLAIN = ModelOptions(no_fast_paths=True)
 FAMILIES = {
     "bert": (ALL, {}),
@@ -33,7 +34,7 @@ FAMILIES = {
     "electra": (ALL, {"embedding_size": 8}),
     "distilbert": (ALL, {"hidden_dim": 16}),
     "modernbert": (
-        ALL,
+        PADDED,
         {"local_attention": 16, "classifier_pooling": "cls"},
     ),
     "deberta-v2": ("packed_weights, fused_gelu, first_token", {"pooler_hidden_size": 16, "relative_attention": True}),
@@ -95,7 +96,7 @@ def test_each_architecture_gets_the_paths_that_fit_and_keeps_its_probabilities(t
 def test_a_head_that_pools_all_tokens_gets_the_whole_last_layer(tmp_path):
     model = load_model(folder := tiny.save(tmp_path, "modernbert", classifier_pooling="mean"))
     assert model.probabilities(TEXTS) == pytest.approx(by_transformers(folder, TEXTS), abs=2e-5)
-    assert paths_of(model) == ALL.removesuffix(", first_token")
+    assert paths_of(model) == PADDED.removesuffix(", first_token")
 
 
 def test_a_hierarchical_models_encoder_is_sped_up(bert, tmp_path):
@@ -120,7 +121,7 @@ def spoiling(fault):
     [
         pytest.param(spoiling(lambda rows: rows * 1.01), id="slightly off"),
         pytest.param(spoiling(lambda rows: rows * (1 + (rows.shape[1] > 500))), id="on long windows"),
-        pytest.param(spoiling(lambda rows: rows.flip(0)), id="in batches"),
+        pytest.param(spoiling(lambda rows: rows * (1 + (rows.shape[:2] in [(3, 178), (1, 211)]))), id="in batches"),
         pytest.param(spoiling(lambda rows: rows * torch.nan), id="not a number"),
         pytest.param(spoiling(lambda rows: rows[9]), id="raises"),
         pytest.param(lambda *_: torch.ops.mkldnn.no_such_operator(), id="missing"),
@@ -142,7 +143,7 @@ def test_a_path_that_is_slower_here_steps_aside(bert, expected, monkeypatch):
     monkeypatch.setattr(linear, "require_faster", lambda *_: path.require_faster(lambda: 2, lambda: 1))
     model = load_model(bert)
     assert model.probabilities(TEXTS) == expected
-    assert paths_of(model) == "attention_by_head, first_token"
+    assert paths_of(model) == "attention_by_head, first_token, no_padding"
 
 
 def test_loading_runs_nothing_and_a_small_network_is_left_alone(bert, monkeypatch):
@@ -163,16 +164,23 @@ def test_a_window_is_encoded_once_across_calls_until_it_is_forgotten(bert):
     model.probabilities([f"{start} Zürich"])
     assert shapes == [(1, 3)]
     model.probabilities(["w1", "w2", "w3"])
+    assert shapes == [(1, 3), (3, 3)]
     model.probabilities([f"{start} Genève"])
-    assert sorted(shapes[2:]) == [(1, 3), (1, 512)]
+    assert 512 in [width for _, width in shapes]
 
 
-def test_only_windows_of_like_length_share_a_batch(bert):
+@pytest.mark.parametrize(
+    ("paths", "batches"),
+    [(slice(None), [(6, 300), (2, 10)]), (slice(-1), [(2, 300), (3, 100), (1, 60), (2, 10)])],
+)
+def test_windows_of_unlike_length_share_a_batch_only_without_padding(bert, monkeypatch, paths, batches):
+    monkeypatch.setattr(engine, "PATHS", engine.PATHS[paths])
     model = load_model(bert)
     model.probabilities(["w1"])
     shapes = passes_of(model)
-    model.probabilities([tiny.text(tokens - 2) for tokens in (300, 299, 100, 90, 88, 60, 10, 9)])
-    assert sorted(shapes) == [(1, 60), (1, 299), (1, 300), (2, 10), (3, 100)]
+    with using_threads(1):
+        model.probabilities([tiny.text(tokens - 2) for tokens in (300, 299, 100, 90, 88, 60, 10, 9)])
+    assert shapes == batches
 
 
 @pytest.mark.parametrize("is_broken", [False, True])

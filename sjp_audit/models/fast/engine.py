@@ -13,6 +13,7 @@ from sjp_audit.models.fast.first_token import keep_first_token
 from sjp_audit.models.fast.linear import fuse_activations, lower_precision, pack_weights
 from sjp_audit.models.fast.path import FastPath, linear_layers
 from sjp_audit.models.fast.twin import Run, Twin, checked_twin
+from sjp_audit.models.fast.unpadding import drop_padding
 from sjp_audit.models.lanes import using_threads
 from sjp_audit.models.reading import Reader
 
@@ -20,12 +21,18 @@ SMALLEST_NETWORK = 2_000_000  # Weights in linear layers. With fewer, Python tak
 
 _ROUNDING = FastPath("bfloat16", lower_precision)
 _FLOAT32_ONLY = [FastPath("packed_weights", pack_weights), FastPath("fused_gelu", fuse_activations)]
-PATHS = [*_FLOAT32_ONLY, FastPath("attention_by_head", attend_by_head), FastPath("first_token", keep_first_token)]
+NO_PADDING = FastPath("no_padding", drop_padding)
+PATHS = [
+    *_FLOAT32_ONLY,
+    FastPath("attention_by_head", attend_by_head),
+    FastPath("first_token", keep_first_token),
+    NO_PADDING,
+]
 
 _TOLERANCE = 1e-4  # For logits, which leaves half as much for probabilities.
 _ROUGH_TOLERANCE = 0.25  # Only tells rounding from nonsense. The scorer measures the error on the real texts.
 _GRADIENT_TOLERANCE = 1e-3  # As a share of the gradient's norm.
-_LONG_TRIAL, _MIXED_TRIAL = 512, (40, 21, 8)  # In tokens.
+_LONG_TRIAL, _MIXED_TRIAL = 512, (SHORTEST, 21, 8)  # In tokens.
 
 
 def is_large(network: Any) -> bool:
@@ -60,7 +67,7 @@ class Engine:
         twin = self.exact.network
         if twin is self._plain:
             return twin
-        batch = self._windows([SHORTEST])
+        batch = self._windows([SHORTEST, 8] if self._may_pad() else [SHORTEST])
         expected = self._gradient(self._plain, batch)
         try:
             error = (self._gradient(twin, batch) - expected).norm()
@@ -99,7 +106,7 @@ class Engine:
             torch.enable_grad(),
             network.get_input_embeddings().register_forward_hook(watch),
         ):
-            return torch.autograd.grad(self._run(network, batch)[0, 0], embeddings[0])[0]
+            return torch.autograd.grad(self._run(network, batch)[:, 0].sum(), embeddings[0])[0]
 
     def _windows(self, lengths: Sequence[int]) -> list[Tokens]:
         """Of random tokens, and cut to what the network reads."""

@@ -132,7 +132,8 @@ def load_tokenizer(folder: Path) -> Any:
             "Add it with `tokenizer.save_pretrained(folder)`."
         ) from error
     # Without its files, Transformers builds a tokenizer that reads every word as unknown.
-    if not set(tokenizer.get_vocab()) - set(tokenizer.get_added_vocab()) - {"▁"}:
+    added = tokenizer.get_added_vocab()
+    if tokenizer.vocab_size <= len(added) + 1 and not set(tokenizer.get_vocab()) - set(added) - {"▁"}:
         raise ModelError(f"{folder} holds no tokenizer. Add it with `tokenizer.save_pretrained(folder)`.")
     return tokenizer
 

@@ -10,6 +10,7 @@ from functools import partial
 import pytest
 
 from sjp_audit.plugin.collector import Collector
+from sjp_audit.plugin.garbage import collect_as_before
 from sjp_audit.plugin.misuse import report_refusal
 from sjp_audit.plugin.offer import offer_fixtures
 from sjp_audit.plugin.options import add_options
@@ -20,6 +21,7 @@ pytest_plugins = ["sjp_audit.plugin.items", "sjp_audit.plugin.hiding"]
 def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
     add_options(parser)
     if isinstance(config := pluginmanager.get_plugin("pytestconfig"), pytest.Config):
+        config.add_cleanup(partial(collect_as_before, config))  # Added first, so it runs last.
         config.add_cleanup(partial(report_refusal, config))
 
 

@@ -1,13 +1,12 @@
 """The door from the light modules of the plugin to the heavy ones."""
 
-import gc
-from functools import partial
 from pathlib import Path
 from tempfile import gettempdir
 from typing import TYPE_CHECKING
 
 import pytest
 
+from sjp_audit.plugin.garbage import collect_rarely
 from sjp_audit.run_ids import new_run_id
 
 if TYPE_CHECKING:
@@ -35,9 +34,7 @@ def mark_of_audits(config: pytest.Config) -> Path:
 
 def run_of(config: pytest.Config) -> "Run":
     if RUN not in config.stash:
-        # An audit makes millions of objects that stay. Walking them again and again took an eighth of its own time.
-        config.add_cleanup(partial(gc.set_threshold, *gc.get_threshold()))
-        gc.set_threshold(10_000, 10, 100)
+        collect_rarely(config)
         from sjp_audit.plugin.run import Run
 
         config.stash[RUN] = Run(config)

@@ -6,6 +6,7 @@ or `cases` of its own.
 
 from __future__ import annotations
 
+import gc
 from typing import TYPE_CHECKING
 
 import pytest
@@ -47,7 +48,9 @@ def gate(audit_run: Inputs, request: pytest.FixtureRequest) -> Gate:
 @pytest.fixture(scope="session")
 def audit_model(audit_run: Inputs) -> Scorer:
     """`model`, under a name that no project uses."""
-    return audit_run.model
+    model = audit_run.model
+    gc.freeze()  # The objects of a network and its libraries stay to the end. See garbage.py.
+    return model
 
 
 @pytest.fixture(scope="session")

@@ -43,7 +43,7 @@ def _attention(
     """Takes (windows, heads, tokens, width), and gives (windows, tokens, heads, width)."""
     if lengths := packed_lengths.get():
         windows = zip(*(torch.split(each, lengths, dim=2) for each in (query, key, value)), strict=True)
-        return torch.cat([_attend(layer, *window, None, settings) for window in windows], dim=1), None
+        return torch.cat([_attend(layer, q, k, v, None, settings) for q, k, v in windows], dim=1), None
     return _attend(layer, query, key, value, mask, settings), None
 
 

@@ -15,7 +15,7 @@ _is_text: ContextVar[torch.Tensor | None] = ContextVar("is_text")  # Of this thr
 def drop_padding(network: Any, _: Probe) -> None:
     """Only attention mixes tokens, and ours keeps the windows apart. Positions must come with the embeddings."""
     stacks = [each for each in network.modules() if isinstance(each, nn.ModuleList)]
-    layers = max(stacks, key=len, default=())
+    layers = max(stacks, key=len, default=nn.ModuleList())
     if len(layers) < 2 or not is_by_head(network):
         raise StepsAside
     network.register_forward_pre_hook(_note_mask, with_kwargs=True)

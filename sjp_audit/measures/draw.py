@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import compress
+from itertools import chain, compress
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from sjp_audit.data.cases import Cases
 from sjp_audit.measures.edit_effect import EditEffect, effect_of_edits
 from sjp_audit.measures.metric import Metric
-from sjp_audit.measures.trials import Trials, run_trials
+from sjp_audit.measures.trials import Flags, Trials, run_trials
 from sjp_audit.perturbations.edit import Edit
 from sjp_audit.scoring.scorer import Scorer
 from sjp_audit.statistics.estimate import Integers
@@ -46,31 +46,36 @@ class Draw:
         control: bool = True,
     ) -> None:
         self._model, self._cases, self._edits = model, cases, edits_per_case
-        self._most = most if most and most < len(cases) else None
-        self._places = places_by_lot(cases, seed) if self._most else np.zeros(len(cases), dtype=np.intp)
-        drawn = self._places < (self._most or 1)
+        self._end = min(most or len(cases), len(cases))
+        is_whole = self._end == len(cases)
+        self._places = np.arange(len(cases)) if is_whole else places_by_lot(cases, seed)
+        drawn = self._places < self._end
         eligible = replace(cases, items=tuple(compress(cases, drawn)))
         effect = effect_of_edits(model, eligible, list(compress(edits_per_case, drawn)), control=control)
-        flip_rate, shift = whole_if(not self._most, (effect.flip_rate, effect.mean_abs_shift))
+        flip_rate, shift = whole_if(is_whole, (effect.flip_rate, effect.mean_abs_shift))
         self.effect: EditEffect = replace(effect, flip_rate=flip_rate, mean_abs_shift=shift)
 
     def parts(self, kinds: Sequence[str]) -> Iterator[Part]:
         """`kinds` names each edit. A rare kind reaches past the drawn cases, or it would hardly be measured."""
         names = np.array(kinds, dtype=object)
-        if not self._most:
-            yield from (Part(name, self.effect.trials.where(names == name), True) for name in sorted(set(kinds)))
-            return
-        edits = [edit for own in self._edits for edit in own]
         owners = np.repeat(np.arange(len(self._cases)), [len(own) for own in self._edits])
+        places = self._places[owners]
         for name in sorted(set(kinds)):
-            rows = np.flatnonzero(names == name)
-            places = np.unique(self._places[owners[rows]])
-            last = max(self._most - 1, places[: self._most // 2][-1])
-            chosen: dict[int, list[Edit]] = {}
-            for row in rows[self._places[owners[rows]] <= last]:
-                chosen.setdefault(owners[row], []).append(edits[row])
-            cases = replace(self._cases, items=tuple(self._cases[number] for number in chosen))
-            yield Part(name, run_trials(self._model, cases, list(chosen.values())), bool(places[-1] <= last))
+            is_named = names == name
+            own = np.unique(places[is_named])
+            end = max(self._end, own[: (self._end + 1) // 2][-1] + 1)
+            if end == self._end:
+                trials = self.effect.trials.where(is_named[places < end])
+            else:
+                trials = self._run(is_named & (places < end), owners)
+            yield Part(name, trials, bool(own[-1] < end))
+
+    def _run(self, chosen: Flags, owners: Integers) -> Trials:
+        edits: dict[int, list[Edit]] = {}
+        for owner, edit in compress(zip(owners.tolist(), chain.from_iterable(self._edits), strict=True), chosen):
+            edits.setdefault(owner, []).append(edit)
+        cases = replace(self._cases, items=tuple(self._cases[number] for number in edits))
+        return run_trials(self._model, cases, list(edits.values()))
 
 
 def places_by_lot(cases: Cases, seed: int) -> Integers:

@@ -10,7 +10,6 @@ from time import perf_counter
 import attributions
 import edit_audits
 import material
-import sharing
 import short_texts
 import torch
 import transformers
@@ -32,9 +31,9 @@ def main() -> int:
     parser.add_argument("--models", type=Path, default=Path("models/bench"), help="keeps the models and the export")
     parser.add_argument("--cases", type=int, default=12, help="for the lower-court audit")
     parser.add_argument("--annotated", type=int, default=25, help="for occlusion, as published for one language")
-    parser.add_argument("--thinning", type=int, default=12, help="score one of so many occluded texts")
-    parser.add_argument("--sample", type=int, default=10, help="texts on which a rival is timed")
-    parser.add_argument("--parts", nargs="+", choices=[*PARTS, "sharing"], default=PARTS)
+    parser.add_argument("--tokens", type=int, default=180_000, help="the most to encode for occlusion")
+    parser.add_argument("--sample", type=int, default=8, help="texts on which a rival is timed")
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     arguments = parser.parse_args()
 
     start = perf_counter()
@@ -46,15 +45,13 @@ def main() -> int:
     material.build_models(arguments.models)
     french = arguments.data / "sjp-fr"
     cases, annotated = (material.french_cases(french, count) for count in (arguments.cases, arguments.annotated))
-    workload = edit_audits.Workload(cases, annotated, arguments.thinning)
+    workload = edit_audits.Workload(cases, annotated, arguments.tokens)
     targets = []
     for part in arguments.parts:
         if part == "short":
             targets += short_texts.compare(arguments.models, cases)
         elif part == "attributions":
             targets += attributions.compare(arguments.data / "movie-rationales")
-        elif part == "sharing":
-            sharing.show(arguments.models, french, arguments.annotated)
         else:
             targets += edit_audits.compare(part, arguments.models, workload, arguments.sample)
     summarize(targets)

@@ -1,9 +1,10 @@
 """The occlusion and lower-court audits on real-length cases, through the measures, the scorer and a cold cache."""
 
-import zlib
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import combinations
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -21,36 +22,54 @@ from sjp_audit.scoring.scorer import Scorer
 BATCH_SIZES = (1, 2, 4, 8)
 _TUNING_WINDOWS = 8
 _PADDED_TEXTS = 3
+_FIXED_ANSWER = (0.7, 0.3)
 _WARM_UP = "Le recours est rejeté."
 
 
 @dataclass(frozen=True)
 class Workload:
-    """Both audits run at depth `release`, where occlusion asks for 2,000 texts or more however few cases there are."""
+    """Both audits run at depth `release`. Occlusion then takes a quarter of an hour, so only a part is scored."""
 
     court_cases: Cases
     annotated_cases: Cases
-    thinning: int  # One of so many occluded texts goes to the network, and the others get a fixed answer.
+    occlusion_tokens: int  # The most for that part, counting each distinct window once.
 
 
-def run_audits(scorer: Scorer, workload: Workload) -> tuple[dict[str, float], dict[str, list[str]]]:
-    """Each audit's seconds, and the texts that went to the network."""
+def typical_occlusions(loop: TransformersLoop, workload: Workload) -> tuple[set[str], float]:
+    """All texts of the three cases whose windows repeat most like the whole audit's, and the whole audit's saving.
+
+    A random sample would not do: single texts lose the others with which they share windows, and cases differ much.
+    """
+    by_case: dict[str, set[str]] = defaultdict(set)
+    free = load_model(lambda texts: [_FIXED_ANSWER[1]] * len(texts))
+    free.on_scored = lambda instances: [by_case[each.case.key].add(each.text) for each in instances]
+    occlude_rationales(free, workload.annotated_cases)
+    counts = {key: _tokens(loop, sorted(texts)) for key, texts in by_case.items()}
+    whole = np.divide(*sum(counts.values()))
+    parts = {keys: sum(counts[key] for key in keys) for keys in combinations(counts, min(3, len(counts)))}
+    affordable = [keys for keys, (_, distinct) in parts.items() if distinct <= workload.occlusion_tokens]
+    chosen = min(affordable, key=lambda keys: abs(np.divide(*parts[keys]) - whole))
+    return {text for key in chosen for text in by_case[key]}, whole
+
+
+def run_audits(scorer: Scorer, workload: Workload, occlusions: set[str]) -> tuple[dict, dict]:
+    """Each audit's seconds, and the texts that went to the network. Occluded texts beyond `occlusions` do not."""
     predict = scorer.model.predict
     seconds, texts = {}, {}
 
-    def thinned(sent: list[str], thinning: int, asked: list[str]) -> Decided:
-        rows = [row for row, text in enumerate(asked) if zlib.crc32(text.encode()) % thinning == 0]
-        answer = np.tile([0.7, 0.3], (len(asked), 1))
+    def answer(sent: list[str], only: set[str] | None, asked: list[str]) -> Decided:
+        rows = [row for row, text in enumerate(asked) if only is None or text in only]
+        probabilities = np.tile(_FIXED_ANSWER, (len(asked), 1))
         if chosen := [asked[row] for row in rows]:
-            answer[rows] = predict(chosen).probabilities
+            probabilities[rows] = predict(chosen).probabilities
             sent += chosen
-        return Decided(answer, answer)
+        return Decided(probabilities, probabilities)
 
-    for name, audit, cases, thinning in (
-        ("lower court", insert_lower_courts, workload.court_cases, 1),
-        ("occlusion", occlude_rationales, workload.annotated_cases, workload.thinning),
+    for name, audit, cases, only in (
+        ("lower court", insert_lower_courts, workload.court_cases, None),
+        ("occlusion", occlude_rationales, workload.annotated_cases, occlusions),
     ):
-        scorer.model.predict = partial(thinned, texts.setdefault(name, []), thinning)
+        scorer.model.predict = partial(answer, texts.setdefault(name, []), only)
         seconds[name], _ = timed(audit, scorer, cases)
     texts["together"] = [text for own in texts.values() for text in own]
     return seconds | {"together": sum(seconds.values())}, texts
@@ -62,15 +81,10 @@ def spread(texts: Sequence[str], count: int) -> list[str]:
     return [by_length[(2 * group + 1) * len(texts) // (2 * count)] for group in range(count)]
 
 
-def savings(loop: TransformersLoop, texts: Mapping[str, Sequence[str]]) -> str:
-    return ", ".join(f"{name} {_saving(loop, own):.2f}x" for name, own in texts.items())
-
-
-def _saving(loop: TransformersLoop, texts: Sequence[str]) -> float:
-    """All windows' tokens, over those of the distinct ones."""
-    parts = (loop.windows(texts[at : at + 256]) for at in range(0, len(texts), 256))
-    windows = [(hash(tuple(window)), len(window)) for part in parts for own in part for window in own]
-    return sum(length for _, length in windows) / sum(dict(windows).values())
+def _tokens(loop: TransformersLoop, texts: Sequence[str]) -> np.ndarray:
+    """Of all windows, and of the distinct ones."""
+    windows = [tuple(window) for own in loop.windows(texts) for window in own]
+    return np.array([sum(map(len, windows)), sum(map(len, set(windows)))])
 
 
 def best_batch_size(rival: TransformersLoop, texts: Sequence[str]) -> int:
@@ -82,27 +96,29 @@ def best_batch_size(rival: TransformersLoop, texts: Sequence[str]) -> int:
 
 
 def compare(kind: str, models: Path, workload: Workload, sample_size: int) -> list[Target]:
+    loop = TransformersLoop(kind, models)
+    occlusions, whole_saving = typical_occlusions(loop, workload)
     say(
         f"XLM-R base, {kind}, at depth release on French cases spread over the test set's lengths: lower courts in "
         f"{len(workload.court_cases)}, and occlusion in {len(workload.annotated_cases)} with seeded sentences as "
-        f"spans. One in {workload.thinning} of the occluded texts, drawn by hash, is scored by any contestant.",
+        f"spans. Encoding each distinct window once saves {whole_saving:.2f}x in that occlusion audit. Of it, all "
+        "contestants score only the three cases whose saving comes closest.",
         heading=True,
     )
     with TemporaryDirectory() as cache:
         scorer = load_model(models / kind, scores=ScoreCache(Path(cache)))
         preparing, _ = timed(scorer.probabilities, [_WARM_UP])
-        ours, texts = run_audits(scorer, workload)
+        ours, texts = run_audits(scorer, workload, occlusions)
         every = texts["together"]
         sample = spread(every, sample_size)
         our_answers = dict(zip(every, scorer.probabilities(every), strict=True))
     paths = scorer.model.how_it_ran()["fast_paths"]
     say(f"Fast paths: {paths}. Making and checking them took {preparing:.1f} s, which like all loading is not counted.")
 
-    loop = TransformersLoop(kind, models)
+    savings = ", ".join(f"{name} {np.divide(*_tokens(loop, own)):.2f}x" for name, own in texts.items())
     say(
-        f"{len(every)} distinct texts of {loop.work(every, 1) / len(every):.0f} tokens on average. Encoding each "
-        f"distinct window once saves: {savings(loop, texts)}. That varies much with the cases, and `--parts sharing` "
-        f"gives it for more. Rivals get the same texts. Each is timed on {sample_size} of them ({_PADDED_TEXTS} when "
+        f"{len(every)} distinct texts of {loop.work(every, 1) / len(every):.0f} tokens on average. The saving in "
+        f"them: {savings}. Rivals get the same texts. Each is timed on {sample_size} of them ({_PADDED_TEXTS} when "
         "padded), spread over the lengths, and scaled by the tokens that it computes."
     )
     print(f"  {'':<34}" + "".join(f"{name:>20}" for name in ours) + f"{'difference':>12}")

@@ -3,7 +3,7 @@ import json
 from contextlib import suppress
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from sjp_audit.data.cases import Span
@@ -181,6 +181,7 @@ COUNTS = [len, lambda text: len(text.encode("utf-16-le")) // 2, lambda text: len
 
 
 @given(fill, fill, fill, st.sampled_from(COUNTS), st.sampled_from(EXPORTS))
+@example(before="", inside="😀", after="\r\n", count=COUNTS[1], name="full.json")
 def test_offsets_are_read_as_the_browser_counted_them(tmp_path_factory, before, inside, after, count, name):
     before, marked = f"Am {before}", f"<{inside}>"
     shown = marked.replace("\r\n", "\n")

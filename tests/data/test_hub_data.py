@@ -35,7 +35,8 @@ class Hub(BaseHTTPRequestHandler):
         path, status = urlparse(self.path).path, 200
         if path in ("/api/datasets/court/cases/revision/main", "/api/datasets/court/cases/revision/v1"):
             self.server.revisions.append(path.split("/")[-1])
-            body = json.dumps({"id": "court/cases", "sha": COMMIT}).encode()
+            siblings = [{"rfilename": name} for name in FILES]
+            body = json.dumps({"id": "court/cases", "sha": COMMIT, "siblings": siblings}).encode()
         elif path == f"/api/datasets/court/cases/tree/{COMMIT}":
             tree = [
                 {"type": "file", "path": name, "size": len(content), "oid": hashlib.sha1(content).hexdigest()}

@@ -35,7 +35,7 @@ $(INSTALLED): pyproject.toml constraints.txt
 bench: $(INSTALLED) $(RIVALS)
 	PYTHONPATH=$(RIVALS) $(BIN)/python benchmarks/speed $(ARGS)
 
-# Takes about 25 minutes of one core, and uses all. Options go in ARGS.
+# Takes under 20 minutes of one core, and uses all. Options go in ARGS.
 validate: $(INSTALLED)
 	OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks.validation $(ARGS)
 

@@ -11,6 +11,7 @@ import pytest
 
 from sjp_audit.data.cases import Case, Span
 from sjp_audit.data.dataset import read_dataset
+from sjp_audit.data.files import read_text
 from sjp_audit.data.lexicon import load_lexicon
 from sjp_audit.data.task import SWISS
 from sjp_audit.data.word_file import read_word_list
@@ -211,3 +212,11 @@ def test_a_policy_means_the_same_however_it_is_saved(tmp_path, content):
         for area in ("Öffentliches Recht", "Strafrecht")
     ]
     assert limits == [0.05, 0.1]
+
+
+@pytest.mark.parametrize(
+    "text", ["text,label\né,1\nabc,0\n", 'reason = "à"\n', "<meta charset=macintosh> été", "Miloš Müller"]
+)
+def test_a_windows_file_with_few_accents_is_not_taken_for_mac_roman(tmp_path, text):
+    (tmp_path / "file").write_bytes(text.encode("cp1252"))
+    assert read_text(tmp_path / "file") == text

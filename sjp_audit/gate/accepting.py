@@ -46,6 +46,8 @@ def _objection(results: Results) -> str | None:
         return "It replayed one edit. Run the audits without --audit-replay."
     if run.get("depth") == "quick":
         return "Its depth is `quick`. Run the audits at depth `release`."
+    if any(each.is_out_of_budget for each in results.findings):
+        return "Its budget ran out. Raise it, and run the audits again."
     if not results.complete:
         return " ".join(["It is incomplete.", *results.left_out, "Run all the audits."])
     if "model" in on_the_run or not any(each.status in ("pass", "fail") for each in results.findings):

@@ -14,7 +14,7 @@ def today() -> date:
 
 def apply_excuses(finding: Finding, policy: Policy) -> None:
     """A waiver goes before the ratchet, or accepting a run would do away with its expiry."""
-    if finding.status not in ("fail", "inconclusive"):
+    if finding.status not in ("fail", "inconclusive") or finding.is_out_of_budget:
         return
     accepted_run = policy.accepted_run if finding.limit else None
     if accepted_run and _hides_a_known_failure(finding, accepted_run, policy):

@@ -49,11 +49,12 @@ class Gate:
                 self._round.begin(look, looks[-1])
                 yield look.most
                 if look.most and self._round.is_settled:
-                    where = self.slice.get("language", "all cases")
-                    self.note(
-                        f"The findings for {where} were settled after {look.most:,} of {len(cases):,} cases, drawn "
-                        "by lot, and their intervals are widened to allow for stopping early."
-                    )
+                    if not self._round.is_whole:
+                        where = self.slice.get("language", "all cases")
+                        self.note(
+                            f"The findings for {where} were settled after {look.most:,} of {len(cases):,} cases, "
+                            "drawn by lot, and their intervals are widened to allow for stopping early."
+                        )
                     return
         except GeneratorExit:
             # A round that broke off, as when the budget ran out, leaves the one before it standing.
@@ -88,11 +89,13 @@ class Gate:
             confidence = 1 - (1 - confidence) / sum(in_family) if finer else confidence
             limit = self._limit(metric, at_most, above)
             distinct_share = min(self.distinct_share, metric.distinct_share)
-            judgement = judge(metric, limit, confidence, distinct_share)
+            is_early = self._round.is_early(metric)
+            judgement = judge(metric, limit, confidence, distinct_share, is_early=is_early)
             doubted = is_doubted(metric, distinct_share)
             blocking = judgement.status == "fail" or (judgement.status == "inconclusive" and not finer)
-            self._record(metric, confidence, limit=limit, blocking=blocking, doubted=doubted, **judgement._asdict())
-            self._round.add(metric, self.findings[-1], only_failure_blocks=finer)
+            flags = {"blocking": blocking, "doubted": doubted, "stopped_early": is_early}
+            self._record(metric, confidence, limit=limit, **flags, **judgement._asdict())
+            self._round.add(metric, self.findings[-1], self.policy.accepted_run, only_failure_blocks=finer)
             for example in metric.examples:
                 worst = WorstCase(slice=self._narrowed(metric.slice), **asdict(example))
                 if worst not in self.audit.worst_cases:
@@ -150,8 +153,8 @@ class Gate:
         )
 
     def unsettled(self, reason: str) -> None:
-        """For what the budget left unmeasured, which blocks even where otherwise only a failure would."""
-        self._add(metric="assessed", slice=self.slice, status="inconclusive", blocking=True, reason=reason)
+        """For what the budget left unmeasured, which blocks whatever the policy lets through."""
+        self._add(metric=results.BUDGET, slice=self.slice, status="inconclusive", blocking=True, reason=reason)
 
     def error(self, message: str) -> None:
         self._add(metric="error", slice=self.slice, status="error", blocking=True, reason=message)

@@ -17,7 +17,9 @@ class Judgement(NamedTuple):
     cases_needed: int | None = None
 
 
-def judge(metric: Metric, limit: Limit, confidence: float, distinct_share: float = 1) -> Judgement:
+def judge(
+    metric: Metric, limit: Limit, confidence: float, distinct_share: float = 1, *, is_early: bool = False
+) -> Judgement:
     """Pass only if the whole interval is within the limit and nothing casts doubt on it."""
     estimate, interval = metric.estimate, metric.estimate.interval(confidence)
     if interval is None:
@@ -28,10 +30,13 @@ def judge(metric: Metric, limit: Limit, confidence: float, distinct_share: float
     if metric.doubt:
         return Judgement("inconclusive", metric.doubt)
     if status == "inconclusive":
+        beyond = estimate.value is not None and limit.judge(estimate.value, estimate.value) == "fail"
+        diagnosis = metric.diagnosis if beyond else None
+        if is_early:  # The cases that it needs may be there, and were just not drawn.
+            return Judgement(status, diagnosis)
         needed = cases_to_settle(estimate, limit, confidence)
         advice = f"About {needed:,} cases would settle it." if needed else "It is too close to the limit to settle."
-        beyond = estimate.value is not None and limit.judge(estimate.value, estimate.value) == "fail"
-        return Judgement(status, _sentences(advice, metric.diagnosis if beyond else None), needed)
+        return Judgement(status, _sentences(advice, diagnosis), needed)
     distinct = max(1, round(estimate.n * distinct_share))
     if distinct_share < 1 - _MOST_REPEATS and _projected(estimate, limit, confidence, distinct) != "pass":
         return Judgement(

@@ -15,6 +15,7 @@ Slice = dict[str, str]
 
 _HIDDEN = "hidden-"
 RUN = "run"  # The `audit` of findings about the run itself.
+BUDGET = "budget"  # The `metric` of a finding that says that the budget ran out.
 
 
 class Limit(BaseModel):
@@ -60,6 +61,7 @@ class Finding(BaseModel):
     cases_needed: int | None = None
     reason: str | None = None
     doubted: bool = False  # Many cases were missed or repeat a text, or the figure was not earned.
+    stopped_early: bool = False  # The data has more cases for it than were drawn.
     accepted: str | None = None  # The policy's reason for letting it through as inconclusive.
     waiver: Waiver | None = None
     known: KnownFinding | None = None
@@ -69,6 +71,15 @@ class Finding(BaseModel):
     def is_figure(self) -> bool:
         """Otherwise it is a message: an error, or something not assessed."""
         return self.limit is not None or self.status == "info"
+
+    @property
+    def is_gap(self) -> bool:
+        """It says what was not assessed."""
+        return self.metric == "assessed" or self.is_out_of_budget
+
+    @property
+    def is_out_of_budget(self) -> bool:
+        return self.metric == BUDGET and not self.is_figure
 
     @property
     def is_finer(self) -> bool:

@@ -19,7 +19,8 @@ class Upkeep:
     def __init__(self, findings: Sequence[Finding], policy: Policy, *, is_whole: bool, left_out: Collection[str]):
         self._findings, self._policy = findings, policy
         self._gated = [finding for finding in findings if finding.limit]
-        self._is_whole, self._left_out = is_whole and not policy.is_sample, left_out
+        self._is_whole = is_whole and not policy.is_sample
+        self._left_out = {*left_out, *(finding.audit for finding in findings if finding.is_out_of_budget)}
 
     def findings(self) -> Iterator[Finding]:
         for entry in self._unused_limits():

@@ -61,5 +61,5 @@ def not_assessed(findings: Iterable[Finding]) -> list[NotAssessed]:
     return [
         NotAssessed(audit=finding.audit, slice=finding.slice, reason=finding.reason or "")
         for finding in findings
-        if finding.metric == "assessed" and finding.audit != RUN
+        if finding.is_gap and finding.audit != RUN
     ]

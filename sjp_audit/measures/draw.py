@@ -1,8 +1,10 @@
 """The cases of one round. All rounds follow the order of the lots, so each holds the one before."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, compress
+from random import Random
 from typing import NamedTuple
 
 import numpy as np
@@ -79,6 +81,12 @@ class Draw:
 
 
 def places_by_lot(cases: Cases, seed: int) -> Integers:
-    """Each case's place in the draw."""
+    """Each case's place in the draw. Every copy of a text gets a lot of its own, or a round would hold all or none."""
     lots = [(case.lot(seed), case.key) for case in cases]
+    copies: Counter[int] = Counter()
+    for number in sorted(range(len(lots)), key=lots.__getitem__):
+        lot, key = lots[number]
+        if copies[lot]:
+            lots[number] = Random(f"{lot}:{copies[lot]}").getrandbits(64), key
+        copies[lot] += 1
     return np.argsort(sorted(range(len(lots)), key=lots.__getitem__))

@@ -10,7 +10,7 @@ from sjp_audit.measures.edit_effect import EditEffect, effect_of_edits, flip_and
 from sjp_audit.measures.metric import Metric
 from sjp_audit.measures.temperature import validation_temperature
 from sjp_audit.measures.trials import Trials
-from sjp_audit.perturbations.court_swaps import draw_swaps
+from sjp_audit.perturbations.court_swaps import eligible_cases, swaps_of
 from sjp_audit.perturbations.courts import Gazetteer
 from sjp_audit.scoring.scorer import Scorer
 from sjp_audit.statistics.calibration import scale
@@ -38,8 +38,13 @@ def insert_lower_courts(
     most_cases: int | None = None,
 ) -> LowerCourtEffect:
     """Put other courts in place of each case's own: the published insertions if it has any, else a seeded draw."""
-    eligible, swaps = draw_swaps(first_by_lot(cases, most_cases, seed), courts or Gazetteer(), depth, seed)
-    effect = effect_of_edits(model, eligible, [each.edits for each in swaps])
+    courts = courts or Gazetteer()
+    eligible = eligible_cases(cases, courts, depth, seed)
+    for drawn in (first_by_lot(eligible, most_cases, seed), eligible):  # Courts can be so rare that a round has none.
+        swaps = swaps_of(drawn, courts, depth, seed)
+        if any(each.edits for each in swaps):
+            break
+    effect = effect_of_edits(model, drawn, [each.edits for each in swaps])
     trials = effect.trials
     temperature, note = validation_temperature(model, validation)
     if not trials.shift.any():

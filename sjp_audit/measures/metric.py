@@ -37,6 +37,7 @@ class Metric(Tabular):
     diagnosis: str | None = None  # The likely cause, should it not pass.
     examples: tuple[Example, ...] = field(default=(), repr=False)
     is_whole: bool = field(default=False, repr=False)  # No later round would add a case.
+    is_cut_short: bool = field(default=False, repr=False)  # The data has further cases, which no round can take.
     is_nearly_doubted: bool = field(default=False, repr=False)  # More cases might raise a `doubt`.
 
     @property

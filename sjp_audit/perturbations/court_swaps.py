@@ -22,24 +22,38 @@ class Swaps:
 
 
 def draw_swaps(cases: Cases, gazetteer: Gazetteer, depth: str, seed: int) -> tuple[Cases, list[Swaps]]:
-    """The cases in covered languages, and each one's published insertions if it has any, else a seeded draw."""
+    eligible = eligible_cases(cases, gazetteer, depth, seed)
+    return eligible, swaps_of(eligible, gazetteer, depth, seed)
+
+
+def eligible_cases(cases: Cases, gazetteer: Gazetteer, depth: str, seed: int) -> Cases:
+    """The cases in covered languages, provided that enough of them name a court."""
     eligible = cases.where(lambda case: case.insertions or case.language in (None, *gazetteer.languages))
     if not eligible:
         raise NotAssessable(
             f"Not covered: there is no list of courts for {', '.join(cases.languages)}. Supply one with --audit-courts."
         )
-    swaps = []
-    with progress("Finding courts", len(eligible), "cases") as advance:
+    found = 0
+    with progress("Looking for courts", len(eligible), "cases") as advance:
         for case in eligible:
+            found += bool(_swaps(case, gazetteer, COURTS_PER_CASE[depth], seed).edits)
+            if found > (0 if cases.task.is_swiss else _STRAY_MENTIONS * len(eligible)):
+                return eligible
+            advance(1)
+    raise NotAssessable(
+        f"A lower court was found in {found:,} of {len(eligible):,} cases. "
+        "If they name one, mark it with a `lower court` span or list it with --audit-courts."
+    )
+
+
+def swaps_of(cases: Cases, gazetteer: Gazetteer, depth: str, seed: int) -> list[Swaps]:
+    """Each case's published insertions if it has any, else a seeded draw."""
+    swaps = []
+    with progress("Finding courts", len(cases), "cases") as advance:
+        for case in cases:
             swaps.append(_swaps(case, gazetteer, COURTS_PER_CASE[depth], seed))
             advance(1)
-    found = sum(bool(each.edits) for each in swaps)
-    if found <= (0 if cases.task.is_swiss else _STRAY_MENTIONS * len(eligible)):
-        raise NotAssessable(
-            f"A lower court was found in {found:,} of {len(eligible):,} cases. "
-            "If they name one, mark it with a `lower court` span or list it with --audit-courts."
-        )
-    return eligible, swaps
+    return swaps
 
 
 @once_per_case

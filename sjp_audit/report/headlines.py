@@ -57,7 +57,7 @@ def headline(section: Section) -> Markup:
     finding = section.deciding
     if not finding:
         return Markup.escape(_("This audit recorded no finding."))
-    has_gaps = any(each.metric == "assessed" for each in section.findings)
+    has_gaps = any(each.is_gap for each in section.findings)
     caveat = [_("Part of this audit was not assessed.")] if has_gaps else []
     if finding.status == "info":
         return Markup(" ").join([_information(section), *caveat])
@@ -69,6 +69,8 @@ def headline(section: Section) -> Markup:
     if not finding.limit:
         return Markup(" ").join([*parts, stored(finding.reason or "")])
     parts.append(_figure(finding, finding.limit))
+    if finding.stopped_early:
+        parts.append(_("This rests on {n} of the cases, drawn by lot.").format(n=wording.amount(finding.n)))
     if finding.status == "inconclusive":
         parts += _why_unsettled(finding, finding.limit, is_brief=section.is_unsettled)
     return Markup(" ").join([*parts, *caveat])

@@ -6,7 +6,7 @@ from time import monotonic
 
 from sjp_audit.errors import BudgetSpent
 
-_REMEDY = "ran out before this was settled. Raise it, or run again to go on from the cached scores."
+_REMEDY = "ran out before this was settled. Raise it, or run again if the scores are cached."
 
 
 class Budget:

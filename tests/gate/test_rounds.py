@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from ratcheted import after_accepting, gate, results_of
 from scipy.stats import binom, binomtest
 
-from sjp_audit.errors import BudgetSpent
+from sjp_audit.errors import AuditError, BudgetSpent
 from sjp_audit.gate.policy import Policy
 from sjp_audit.measures.metric import Metric, rate
 from sjp_audit.statistics.looks import planned_looks
@@ -140,6 +140,7 @@ def test_a_round_that_breaks_off_leaves_the_one_before():
     with pytest.raises(BudgetSpent):
         run()
     assert [(finding.n, finding.status) for finding in each.findings] == [(800, "inconclusive")]
+    assert (each.findings[0].stopped_early, each.findings[0].cases_needed) == (True, None)
 
 
 @pytest.mark.parametrize("flips", [every(10), every(25), every(50)])
@@ -155,3 +156,48 @@ def test_a_model_that_is_worse_than_the_accepted_one_still_blocks():
     [finding] = audit(every(10), policy=policy)[0].findings
     assert finding.blocking
     assert "worse than" in finding.reason
+
+
+def test_a_known_failure_does_not_hide_a_new_one_in_a_slice():
+    policy = after_accepting(results_of(audit(every(10), court=NONE)[0]))
+    assert audit(every(10), court=NONE, policy=policy)[1] == [400]
+    overall, court = audit(every(10), court=every(12), policy=policy)[0].findings
+    assert (overall.blocking, court.blocking) == (False, True)
+
+
+def test_a_figure_beyond_the_accepted_interval_is_followed_until_it_is_shown_to_be_worse():
+    policy = after_accepting(results_of(audit(every(10))[0]))
+    each, sizes = audit(every(6), policy=policy)
+    assert each.findings[0].blocking
+    assert audit(every(9), policy=policy)[1] == [400] != sizes
+
+
+def out_of_budget(**settings):
+    each, _ = audit(NONE, policy=Policy(**settings))
+    each.unsettled("The budget ran out.")
+    return results_of(each)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"accept_inconclusive": [{"language": "fr", "reason": "Few cases."}]},
+        {
+            "waiver": [
+                {"audit": "lower_court", "metric": "assessed", "reason": "-", "owner": "-", "expires": "2999-01-01"}
+            ]
+        },
+        {"limit": [{"audit": "lower_court", "slice": {"court": "Bern"}, "metric": "flip_rate", "value": 0.05}]},
+    ],
+)
+def test_a_spent_budget_is_inconclusive_whatever_the_policy(settings):
+    assert out_of_budget(**settings).verdict == "inconclusive"
+
+
+def test_a_run_whose_budget_ran_out_cannot_be_accepted():
+    with pytest.raises(AuditError, match="budget"):
+        after_accepting(out_of_budget())
+
+
+def test_figures_that_have_all_their_cases_are_not_said_to_have_stopped_early():
+    assert audit(NONE, is_whole=True)[0].audit.notes == ["The method."]

@@ -4,6 +4,9 @@ import numpy as np
 import pytest
 
 import planted
+from sjp_audit.data.cases import Cases, Insertion
+from sjp_audit.data.task import Task
+from sjp_audit.errors import NotAssessable
 from sjp_audit.loading import load_model
 from sjp_audit.measures.draw import Draw, first_by_lot
 from sjp_audit.measures.edit_effect import effect_of_edits
@@ -55,3 +58,31 @@ def test_nearly_a_fifth_missed_is_flagged(missed, is_near):
     edits = [appending(case, "word") if number >= missed else [] for number, case in enumerate(CASES)]
     flips = effect_of_edits(load_model(planted.honest), CASES, edits).flip_rate
     assert (flips.doubt, flips.is_nearly_doubted) == (None, is_near)
+
+
+def test_copies_of_a_text_are_drawn_one_by_one():
+    copies = replace(CASES, items=tuple(replace(case, id=f"{case.id}-{n}") for case in CASES[:30] for n in range(10)))
+    drawn = first_by_lot(copies, 30, 0)
+    assert len(set(drawn.texts)) > 15
+    assert keys(drawn) == keys(first_by_lot(replace(copies, items=copies.items[::-1]), 30, 0))
+
+
+def with_courts_in(places):
+    """Cases of another task, of which those at these places in the draw name a court."""
+    bare = sorted((replace(case, text=case.text.partition(" Par")[0]) for case in CASES[:100]), key=lambda c: c.lot(0))
+    court = (Insertion("Cour", "p=0.5"),)
+    items = (replace(case, insertions=court) if place in places else case for place, case in enumerate(bare))
+    return Cases(Task(("no", "yes")), tuple(replace(case, label="no") for case in items))
+
+
+def test_all_cases_decide_whether_courts_are_assessed_and_not_the_first_round():
+    late, early = with_courts_in(range(90, 100)), with_courts_in(range(3))
+    model = load_model(planted.honest, late.task)
+    assert insert_lower_courts(model, late, most_cases=20).flip_rate.estimate.n == 10
+    with pytest.raises(NotAssessable, match="3 of 100"):
+        insert_lower_courts(model, early, most_cases=20)
+
+
+def test_a_round_of_courts_counts_only_covered_languages():
+    effect = insert_lower_courts(load_model(planted.honest), planted.cases(fr=12, en=200), most_cases=10)
+    assert effect.flip_rate.estimate.n == 10

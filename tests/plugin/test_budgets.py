@@ -48,7 +48,7 @@ def test_what_the_budget_leaves_unsettled_shuts_the_gate(project):
     assert (outcome.status, outcome.verdict) == (1, "inconclusive")
     assert 2_000 - 4 <= calls <= 2_000  # Room is left for one repeat.
     assert outcome.finding("performance", "macro_f1")["status"] == "pass"
-    unsettled = outcome.finding("lower_court", "assessed", language="fr")
+    unsettled = outcome.finding("lower_court", "budget", language="fr")
     assert unsettled["blocking"]
     assert "The budget of 2,000 model calls ran out" in unsettled["reason"]
     assert not any(each["blocking"] for each in outcome.results["findings"] if each["audit"] == "attribution")

@@ -38,11 +38,11 @@ def inputs(tmp_path):
 
 @pytest.fixture
 def store(tmp_path, inputs):
-    def store(model, *, run="1", findings=()):
+    def store(model, *, run="1", findings=(), edits=COURTS):
         given, spool = inputs(), ScoreSpool(tmp_path / "spool")
         ScoreLog(spool, hide_text=False).follow(model, given.dataset)
         model.score(given.test)
-        COURTS["lower_court"](model, given.test)
+        edits["lower_court"](model, given.test)
         spool.write_parquet(tmp_path / "scores.parquet", "1")
         provenance = {"run": {"id": run, "seed": "0", "depth": "release"}, "data": given.provenance["data"]}
         results = Results(verdict=verdict_of(findings), complete=True, provenance=provenance, findings=list(findings))
@@ -69,6 +69,21 @@ def test_a_run_gives_the_figures_of_its_model(load, store, inputs):
     )
     assert stored.changes[-1].value < 0
     assert stored == live
+
+
+def test_a_run_that_stopped_early_answers_for_the_cases_that_it_drew(store, inputs, tmp_path, monkeypatch):
+    monkeypatch.setattr("sjp_audit.measures.regression.edits.FIRST_LOOK", 20)
+    rows = planted.rows(fr=40)
+    planted.write(tmp_path / "test.jsonl", [{**row, "id": f"{row['id']}-{copy}"} for row in rows for copy in range(3)])
+    first, second = ({"lower_court": audited_edits(depth="quick", most_cases=n)["lower_court"]} for n in (20, 40))
+    store(load_model(planted.honest), edits=first)
+    given = inputs()
+    same, more = (
+        measure_regression(load_model(planted.honest), given.baseline, given.test, each) for each in (first, second)
+    )
+    assert (same.changes[-1].estimate.n, same.not_assessed) == (20, ())
+    assert 20 <= more.changes[-1].estimate.n < 40
+    assert "stopped early" in more.not_assessed[0]
 
 
 def test_what_the_run_did_not_score_is_not_assessed(store, inputs):

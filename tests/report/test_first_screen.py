@@ -13,6 +13,9 @@ SENTENCES = {
     "Naming another lower court changed the predicted outcome in 4 of 100 trials; the limit is 2.": [finding()],
     "in 1.5 of 100 trials; the limit is 2. That is not settled: the true figure may lie between 0.8 and 2.6. "
     "About 2,500 cases would settle it.": [finding(figures=(0.015, 0.008, 0.026), cases_needed=2500)],
+    "in 0.1 of 100 trials; the limit is 2. This rests on 400 of the cases, drawn by lot.": [
+        finding(figures=WITHIN, n=400, stopped_early=True)
+    ],
     "the limit is 2. This cannot be relied on. Most were missed.": [
         finding(figures=WITHIN, status="inconclusive", reason="Most were missed.")
     ],

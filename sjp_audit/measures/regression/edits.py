@@ -53,10 +53,10 @@ def audited_edits(
     }
 
 
-def compare_flips(name: str, effect: EditEffect, baseline: Scorer, seed: int) -> Difference:
+def compare_flips(name: str, effect: EditEffect, baseline: Scorer, cases: Cases, seed: int) -> Difference:
     """Put the candidate's edits to the baseline, and keep those that both see."""
     trials = effect.trials
-    reached = _reached_by(baseline, trials, seed)
+    reached = _reached_by(baseline, trials, cases, seed)
     new = trials.where(trials.seen & reached[trials.case_numbers])
     edits: list[list[Edit]] = [[] for _ in trials.cases]
     for number, edit in zip(new.case_numbers, new.edits, strict=True):
@@ -76,6 +76,7 @@ def compare_flips(name: str, effect: EditEffect, baseline: Scorer, seed: int) ->
         distinct_share=len({trials.cases[number].text for number in new.case_numbers}) / new.case_count,
         doubt=doubt,
         is_whole=effect.flip_rate.is_whole or not reached.all(),
+        is_cut_short=not reached.all(),
         diagnosis=f"The same edits flip the baseline in {before.mean():.1%} and the model in {after.mean():.1%}.",
         examples=tuple(
             replace(example, summary=f"{example.summary}; the baseline does not flip")
@@ -90,13 +91,15 @@ def compare_flips(name: str, effect: EditEffect, baseline: Scorer, seed: int) ->
     )
 
 
-def _reached_by(baseline: Scorer, trials: Trials, seed: int) -> Flags:
+def _reached_by(baseline: Scorer, trials: Trials, cases: Cases, seed: int) -> Flags:
     """An earlier run that stopped early can answer for the cases that it drew, and no others."""
-    places = places_by_lot(trials.cases, seed)
+    if not isinstance(run := baseline.model, EarlierRun):
+        return np.ones(len(trials.cases), dtype=bool)
+    among_all = dict(zip(map(id, cases), places_by_lot(cases, seed), strict=True))
+    places = np.argsort([among_all[id(case)] for case in trials.cases]).argsort()
     end = len(places)
-    if isinstance(run := baseline.model, EarlierRun):
-        for number, edit in zip(trials.case_numbers, trials.edits, strict=True):
-            if places[number] < end and not run.has_met(edit.apply(trials.cases[number].text)):
-                end = places[number]
+    for number, edit in zip(trials.case_numbers, trials.edits, strict=True):
+        if places[number] < end and not run.has_met(edit.apply(trials.cases[number].text)):
+            end = places[number]
     # If it stopped sooner than any audit does, it had other edits, which scoring them will report.
     return np.asarray(places < (end if end >= FIRST_LOOK else len(places)))

@@ -14,6 +14,11 @@ from sjp_audit.measures.regression.predictions import PairedPredictions
 from sjp_audit.scoring.scorer import Scorer
 from sjp_audit.statistics.estimate import CONFIDENCE
 
+_CUT_SHORT = (
+    "The earlier run stopped early, so flips were compared only on the cases that it drew, and a rise can go "
+    "unnoticed. Run it again with --audit-all-cases, or give its model as the baseline."
+)
+
 
 @dataclass(frozen=True)
 class Regression(Figures):
@@ -44,7 +49,9 @@ def measure_regression(
         with _listing_gap(notes, preface):
             effect = measure(model, cases)
             with _listing_gap(gaps, preface):
-                differences.append(compare_flips(name, effect, baseline, seed))
+                differences.append(compare_flips(name, effect, baseline, cases, seed))
+    if any(each.change.is_cut_short for each in differences):
+        gaps.append(_CUT_SHORT)
     return Regression(
         changes=tuple(each.change for each in differences),
         own_values=tuple(metric for each in differences for metric in (each.baseline, each.candidate)),

@@ -11,6 +11,7 @@ from sjp_audit.statistics.estimate import Floats, Integers
 SAMPLE = 32  # Edits that are scored both ways, to measure the rounding error.
 _FEWEST_EDITS = 4 * SAMPLE  # With fewer, the sample costs more than the rest saves.
 _MARGIN = 3  # A call is close within this many times the largest error seen.
+_FLOAT32_ERROR = 1e-5
 _MOST_CLOSE_CALLS = 0.25  # With a larger share, scoring twice is slower than float32 alone.
 
 
@@ -26,7 +27,9 @@ def score_edits(model: Scorer, texts_at: Callable[[Integers], Iterable[str]], or
     again = np.random.default_rng(0).choice(rows, SAMPLE, replace=False)
     rough = score(model.rough, again).probabilities
     error = _largest_error(rough, score(model, again).probabilities)
-    if _is_close(rough, originals[again], model.thresholds, _MARGIN * error).mean() > _MOST_CLOSE_CALLS:
+    close = _is_close(rough, originals[again], model.thresholds, _MARGIN * error)
+    # Where bfloat16 stepped aside, the sample bounds nothing: another worker or a later run may round the rest.
+    if error < _FLOAT32_ERROR or close.mean() > _MOST_CLOSE_CALLS:
         return score(model, rows)
 
     rough, predicted = score(model.rough, rows)

@@ -83,6 +83,8 @@ class Scorer:
         """From now on calls have a time limit, and a few texts are asked again."""
         if not isinstance(self.model, ScoredElsewhere):
             self._lookup.supervise(supervision)
+        if self.rough:  # Its noise is no fault: `close_calls` measures it against the exact scores.
+            self.rough.supervise(replace(supervision, repeats=False))
 
     def scored_among(self, cases: Cases) -> Cases:
         return replace(cases, items=tuple(compress(cases, self._lookup.knows(cases.texts))))

@@ -18,6 +18,7 @@ class Supervision:
     watching: Callable[[str, float], AbstractContextManager[None]]  # Ends a block that takes more seconds than that.
     timeout: float | None = None
     noise: float | None = None  # In place of the model's own.
+    repeats: bool = True
 
     def loading(self) -> AbstractContextManager[None]:
         return self.watching("loading", Patience(self.timeout).at_first)
@@ -29,22 +30,24 @@ class Supervisor:
     ) -> None:
         self._ask, self._interpreter, self._watching = ask, interpreter, supervision.watching
         self._patience = Patience(supervision.timeout)
-        self._repeats = Repeats(
-            lambda texts: self._probabilities(self._in_time(texts)),
-            model.texts_per_call,
-            supervision.noise or model.noise,
-        )
+        noise = supervision.noise or model.noise
+        self._repeats = Repeats(self._ask_again, model.texts_per_call, noise) if supervision.repeats else None
 
     def calls_in_reserve(self) -> int:
         """What `ask` may add to a call, for which a budget has to leave room."""
-        return self._patience.lacks_pace + texts_to_repeat(labels_only=bool(self._interpreter.gives_labels))
+        repeated = texts_to_repeat(labels_only=bool(self._interpreter.gives_labels)) if self._repeats else 0
+        return self._patience.lacks_pace + repeated
 
     def ask(self, texts: list[str]) -> Reply:
         if self._patience.lacks_pace and len(texts) > 1:
             self._in_time(texts[:1])
         reply = self._in_time(texts)
-        self._repeats.check(texts, self._probabilities(reply), labels_only=bool(self._interpreter.gives_labels))
+        if self._repeats:
+            self._repeats.check(texts, self._probabilities(reply), labels_only=bool(self._interpreter.gives_labels))
         return reply
+
+    def _ask_again(self, texts: list[str]) -> Floats:
+        return self._probabilities(self._in_time(texts))
 
     def _in_time(self, texts: list[str]) -> Reply:
         start = time.monotonic()

@@ -1,6 +1,7 @@
 """Lower precision, on a model whose texts are their own logits and whose rough twin adds known noise."""
 
 import random
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -10,13 +11,16 @@ from scipy.special import softmax
 
 from sjp_audit.data.cases import Case, Cases
 from sjp_audit.data.task import SWISS
+from sjp_audit.errors import BudgetSpent
 from sjp_audit.loading import ScoreCache, load_model
 from sjp_audit.measures.trials import run_trials
 from sjp_audit.models.base import Decided, Model
 from sjp_audit.models.by_language import ModelsByLanguage
 from sjp_audit.models.identity import Identity
 from sjp_audit.perturbations.edit import Edit
+from sjp_audit.scoring.budget import Budget
 from sjp_audit.scoring.close_calls import SAMPLE
+from sjp_audit.scoring.supervision import Supervision
 
 NOISE = 0.02
 
@@ -88,3 +92,23 @@ def test_models_by_language_keep_each_ones_threshold():
     model = load_model(ModelsByLanguage({"fr": Logits(), "de": Logits(0.3)}, lambda _: None))
     assert (trials_of(model, logits).new == (logits > turn)).all()
     assert model.rough.calls == len(logits)
+
+
+def test_a_sample_from_a_machine_that_did_not_round_bounds_nothing(tmp_path):
+    logits, elsewhere = np.array(spread_with_close_calls(0, [0, 1])), Logits()
+    elsewhere.rough.noise = 0
+    with pytest.raises(BudgetSpent):
+        trials_of(load_model(elsewhere, scores=ScoreCache(tmp_path), budget=Budget(1 + 2 * SAMPLE)), logits)
+    trials = trials_of(load_model(Logits(), scores=ScoreCache(tmp_path)), logits)
+    assert (trials.new == (logits > 0)).all()
+    assert (np.sign(trials.after - trials.before)[:, 1] == np.sign(logits - 1)).all()
+
+
+def test_rough_calls_are_under_the_timeout_and_the_budget_and_may_be_noisy():
+    model, limits, lots = load_model(Logits(), budget=Budget(100)), [], np.random.default_rng(0)
+    model.model.rough.predict = lambda texts: lots.random(len(texts))
+    model.supervise(Supervision(lambda _, seconds: limits.append(seconds) or nullcontext(), timeout=7))
+    with pytest.raises(BudgetSpent):
+        model.rough.score(map(str, range(200)))
+    assert limits == [7]
+    assert 90 < model.calls <= 100

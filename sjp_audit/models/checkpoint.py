@@ -11,6 +11,7 @@ from typing import Any
 import torch
 import transformers
 from huggingface_hub import snapshot_download
+from huggingface_hub.utils.tqdm import tqdm
 from safetensors import safe_open
 from transformers import (
     CONFIG_MAPPING,
@@ -23,7 +24,7 @@ from transformers import (
 
 from sjp_audit.errors import ModelError, describe
 from sjp_audit.models.quiet import quiet_transformers
-from sjp_audit.progress import on_terminal
+from sjp_audit.progress import on_terminal, still_working
 
 _SETTINGS = ("*.json", "*.txt", "*.model", "*.codes", "*.jinja", "*.spm", "*.tokenizer")
 _WRAP_IT = "To run a model with code of its own, wrap it in a function and give `path/file.py:name`."
@@ -67,13 +68,26 @@ def locate_classifier(name: str, *, allow_pickle: bool) -> Path:
     return folder
 
 
+class _DownloadBar(tqdm):
+    """However long a download takes, it does not hang while bytes arrive."""
+
+    def update(self, n: Any = 1) -> Any:
+        if n:
+            still_working()
+        return super().update(n)
+
+
 def _download(name: str, patterns: list[str], ignored: str) -> Path:
     repository, _, revision = name.partition("@")
     try:
         with on_terminal():
             return Path(
                 snapshot_download(
-                    repository, revision=revision or None, allow_patterns=patterns, ignore_patterns=ignored
+                    repository,
+                    revision=revision or None,
+                    allow_patterns=patterns,
+                    ignore_patterns=ignored,
+                    tqdm_class=_DownloadBar,
                 )
             )
     except Exception as error:

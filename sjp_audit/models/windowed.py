@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from sjp_audit.errors import AuditError, ModelError, describe
+from sjp_audit.errors import AuditError, ErraticModel, ModelError, describe
 from sjp_audit.models.base import Decided, LongText, Model, ModelOptions
 from sjp_audit.models.card import CARD, Calibration, Card
 from sjp_audit.models.chunking import Chunk, Tokens, window_size
@@ -20,6 +20,7 @@ from sjp_audit.progress import still_working
 from sjp_audit.statistics.estimate import Floats, Integers
 
 _TEXTS_TOKENIZED_AT_ONCE = 256
+_MOST_NOISE = 0.02  # In a logit, which is 0.005 in a probability near a half.
 VOTES = {
     "vote": " The majority of a text's chunks decides, and a tie goes to the task's first label.",
     "weighted-vote": " A text's chunks vote, each weighted by its confidence.",
@@ -150,7 +151,16 @@ class WindowedModel(Model):
 
     @cached_property
     def _batch_size(self) -> int | None:
-        return self._asked_batch_size if self._ignores_padding else 1
+        if self._ignores_padding:
+            return self._asked_batch_size
+        # Chance fails that trial too, and the kept outputs would hide it from the scorer's repeats.
+        first, second = (self._forward(self._trial_windows[1:]) for _ in range(2))
+        if np.abs(first - second).max() > _MOST_NOISE:
+            raise ErraticModel(
+                "The model answers differently on a repeat. The usual cause is dropout left on: "
+                "call `.eval()` before exporting it."
+            )
+        return 1
 
     @cached_property
     def _ignores_padding(self) -> bool:

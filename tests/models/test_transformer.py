@@ -10,9 +10,10 @@ from safetensors.torch import load_file, save_file
 from transformers import AutoModelForSequenceClassification, AutoTokenizer, pipeline
 
 import tiny
+from sjp_audit import progress
 from sjp_audit.data.cases import Case, Cases
 from sjp_audit.data.task import SWISS
-from sjp_audit.errors import ModelError
+from sjp_audit.errors import ErraticModel, ModelError
 from sjp_audit.loading import load_model
 from sjp_audit.measures.lower_court import insert_lower_courts
 from sjp_audit.models import checkpoint
@@ -175,6 +176,24 @@ def test_a_hub_id_fetches_neither_code_nor_pickles(bert, monkeypatch):
     assert load_model("team/judge@v2").model.provenance["sha256"] == checkpoint.digest(bert)
     assert (asked["name"], asked["revision"]) == ("team/judge", "v2")
     assert not [pattern for pattern in asked["allow_patterns"] if pattern.endswith((".py", ".bin", "*"))]
+
+
+@pytest.mark.parametrize("arrived", [0, 1024])
+def test_a_download_shows_life_only_while_bytes_arrive(bert, monkeypatch, arrived):
+    monkeypatch.setattr(progress, "last_sign_of_life", -1)
+    monkeypatch.setattr(
+        checkpoint, "snapshot_download", lambda _, tqdm_class, **__: tqdm_class(disable=True).update(arrived) or bert
+    )
+    checkpoint.locate("team/judge", allow_pickle=False)
+    assert (progress.last_sign_of_life > 0) == bool(arrived)
+
+
+def test_a_network_with_dropout_left_on_is_refused_although_its_windows_are_kept(bert):
+    torch.manual_seed(0)
+    model = load_model(bert)
+    model.model._network.train()
+    with pytest.raises(ErraticModel, match="dropout left on"):
+        model.score([tiny.text(8)])
 
 
 @pytest.mark.parametrize(("cuda", "mps", "device"), [(True, True, "cuda"), (False, True, "mps"), (False, False, "cpu")])

@@ -43,7 +43,9 @@ class ModelOnCluster(Model):
         return as_one_answer(self._copies.ask(texts, is_rough=self._is_rough))
 
     def how_it_ran(self) -> dict[str, str]:
-        return {key: "; ".join(sorted(values)) for key, values in self._copies.how_they_ran.items()}
+        """The local copy still tells the number format when every score came from the cache."""
+        there = {key: "; ".join(sorted(values)) for key, values in self._copies.how_they_ran.items()}
+        return self._local.how_it_ran() | there
 
     def characters_read(self, texts: Sequence[str]) -> list[int]:
         return self._local.characters_read(texts)

@@ -13,6 +13,8 @@ TOLERANCE = 0.005  # Between devices. A quarter of the default limit on shifts.
 
 def as_one_answer(replies: Sequence[Reply]) -> object:
     """What the model would have answered to all their texts at once."""
+    if any(isinstance(reply.content, Decided) for reply in replies):
+        replies = list(map(_whole_numbers_as_probabilities, replies))
     if len(set(map(_form, replies))) > 1:
         raise ModelError("The model's answers changed their form or their labels between calls. Return one kind.")
     if not isinstance(replies[0].content, Decided):
@@ -27,6 +29,14 @@ def are_alike(one: Reply, other: Reply) -> bool:
         first.keys() == second.keys() and all(abs(first[label] - second[label]) <= TOLERANCE for label in first)
         for first, second in zip(_rows(one), _rows(other), strict=True)
     )
+
+
+def _whole_numbers_as_probabilities(reply: Reply) -> Reply:
+    """`min(1, p)` can give one worker nothing else."""
+    if isinstance(reply.content, Decided) or not set(reply.content) <= {"0", "1"}:
+        return reply
+    rows = np.eye(2)[list(map(int, reply.content))]
+    return reply._replace(content=Decided(rows, rows))
 
 
 def _form(reply: Reply) -> object:

@@ -49,6 +49,7 @@ def function(folder, answer, rest=""):
     "answer",
     [
         "[share(text) for text in texts]",
+        "[min(1, 4 * share(text)) for text in texts]",
         "[{'approval': share(text), 'dismissal': 1 - share(text)} for text in texts]",
         "pandas.DataFrame({'approval': [*map(share, texts)], 'dismissal': [1 - share(text) for text in texts]})",
         "['approval' if share(text) > 0.3 else 'dismissal' for text in texts]",
@@ -164,6 +165,12 @@ def test_a_worker_has_its_own_device_and_reports_it_with_its_warnings():
     assert (model.how_it_ran()["device"], model.warnings) == ("cuda", ["It doubts."])
     with pytest.raises(UnusableModel, match=r"`sha256` is 0\.2 there and 0\.3 here"):
         on_cluster(Fixed(0.3, "cpu"), "name", with_a_rough_copy, SCHEDULER).predict(TEXTS)
+
+
+def test_a_run_that_needed_no_worker_still_states_its_number_format():
+    local = with_a_rough_copy("")
+    local.how_it_ran = lambda: {"number_format": "bfloat16 + float32"}
+    assert on_cluster(local, "name", with_a_rough_copy, SCHEDULER).how_it_ran() == local.how_it_ran()
 
 
 def test_the_wrapper_passes_on_all_that_a_model_can_say():

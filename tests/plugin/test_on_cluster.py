@@ -93,7 +93,7 @@ def test_a_dead_worker_changes_no_finding_and_a_dead_cluster_is_an_error(project
     assert address.removeprefix("tcp://") not in shown + str(there)
 
     def model(name):
-        return load_model(f"{project.root}/models.py:{name}", scheduler=Scheduler(str(file), wait=0.2))
+        return load_model(f"{project.root}/models.py:{name}", scheduler=Scheduler(str(file)))
 
     with pytest.raises(ModelError, match=r"^The model raised ValueError: Fall 9"):
         model("raising").score([f"Fall {number}, Wert p=0.5." for number in range(10)])

@@ -44,6 +44,12 @@ def test_workers_score_each_text_once_and_count_each_hit_once(tmp_path):
     assert sum(hits) == 100
 
 
+@pytest.mark.skipif(os.name != "posix", reason="the modes are POSIX's")
+def test_other_users_cannot_read_what_the_workers_share(tmp_path):
+    load_model(Counted(), scores=ScoreCache(keeps=False, shared=(shared := tmp_path / "run"))).score(TEXTS[:1])
+    assert shared.stat().st_mode & 0o777 == 0o700
+
+
 def test_a_worker_whose_model_fails_gives_up_its_claims(tmp_path):
     scores = ScoreCache(keeps=False, shared=tmp_path)
     failing = load_model(Counted(lambda texts: 1 / 0), scores=scores)

@@ -3,7 +3,7 @@
 import hashlib
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -145,6 +145,8 @@ class ScoreCache:
         identity, shared = model.identity, None
         kept = self.store_for(identity.digest) if identity else None
         if self.shared and (name := identity.digest if identity else name):
+            with suppress(OSError):  # It lies among every user's temporary files.
+                self.shared.mkdir(mode=0o700)
             shared = Store(self.shared / _file_for(name))
         return Memory(identity, kept, shared)
 

@@ -53,6 +53,15 @@ def test_runs_of_one_name_are_averaged_and_gaps_stay_gaps():
     assert "published" not in written["md"]
 
 
+def test_a_figure_that_stopped_early_says_so():
+    file = Path(store("a", 0.6, 0.03), "results.json")
+    results = Results.model_validate_json(file.read_text())
+    for finding in results.findings:
+        finding.n, finding.stopped_early = 400, finding.metric == "flip_rate"
+    file.write_text(results.model_dump_json())
+    assert "| – | 3.00 (2.00 to 5.00; stopped after 400 cases) |" in compare("a", store("b", 0.7))["md"]
+
+
 def test_folders_of_one_name_are_not_averaged():
     written = compare(store("a/reports", 0.6, 0.1, published=True), store("b/reports", 0.7))["md"]
     assert "| a/reports | 60.00 |\n| b/reports | 70.00 |" in written

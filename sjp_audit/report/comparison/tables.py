@@ -110,7 +110,9 @@ def _gated_cell(entry: Entry, figure: Figure | None) -> Cell:
         return cell
     interval = " to ".join(map(percent, figure.interval)) if figure.interval else ""
     unsettled = "inconclusive" * any(each.status == "inconclusive" for each in figure.findings)
-    return replace(cell, remark="; ".join(filter(None, [interval, unsettled, cell.remark])))
+    fewest = min((each.n for each in figure.findings if each.stopped_early), default=None)
+    drawn = f"stopped after {fewest:,} cases" if fewest else ""
+    return replace(cell, remark="; ".join(filter(None, [interval, unsettled, drawn, cell.remark])))
 
 
 def _by_slice(entries: Sequence[Entry], layout: _Layout, title: str, slices: dict[str, Slice]) -> Table:

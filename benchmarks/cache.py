@@ -32,7 +32,7 @@ def measure(name, scores):
     print(f"{name}: {1e6 * (time.process_time() - start) / arguments.texts:.1f} µs of CPU a text")
 
 
-free.model_version = 1
+free.cache_version = 1
 before = peak_megabytes()
 measure("No cache", None)
 print(f"Peak memory grew by {peak_megabytes() - before:.0f} MB")

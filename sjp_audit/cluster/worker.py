@@ -23,7 +23,7 @@ from sjp_audit.scoring.caller import Caller
 from sjp_audit.scoring.reply import Reply
 
 VERSION = version("sjp-audit")
-_SAME_EVERYWHERE = ("sha256", "kind", "long_text", "max_tokens", "model_version")  # Ends of keys in a provenance.
+_SAME_EVERYWHERE = ("sha256", "kind", "long_text", "max_tokens", "cache_version")  # Ends of keys in a provenance.
 _MODELS_KEPT = 2  # A model and its baseline.
 _one_at_a_time = threading.Lock()  # A worker may have several threads, and models are not made for that.
 _changed_at: WeakKeyDictionary[ModuleType, int] = WeakKeyDictionary()

@@ -43,10 +43,10 @@ class PythonModel(Model):
                 f"The model is a {type(target).__name__}. Give a function from a list of texts to probabilities, "
                 "or an object with `predict_proba` and `classes_`, or with `predict`."
             )
-        if (version := getattr(target, "model_version", None)) is not None:
+        if (version := getattr(target, "cache_version", None)) is not None:
             if type(version) not in (str, int) or version == "":
-                raise ModelError(f"The model's `model_version` is {version!r:.60}. Give a name or a whole number.")
-            self.provenance["model_version"] = str(version)
+                raise ModelError(f"The model's `cache_version` is {version!r:.60}. Give a name or a whole number.")
+            self.provenance["cache_version"] = str(version)
             ingredients = [version, _origin(target, reference), list(map(str, self.classes or ()))]
             self.identity = Identity(ingredients, is_declared=True)
 

@@ -130,7 +130,7 @@ _NAMES = {
     "texts_scored": N_("Texts sent to the model"),
     "texts_from_cache": N_("Texts taken from the cache"),
     "not_kept_because": N_("Scores were not kept because"),
-    "model_version": N_("Declared version"),
+    "cache_version": N_("Declared version"),
     "test_cases": N_("Test cases"),
     "validation_cases": N_("Validation cases"),
     "fictional": N_("Fictional"),

@@ -13,7 +13,7 @@ def truth(texts):
 
 class Counted:
     def __init__(self, answer=truth, version="1"):
-        self.answer, self.model_version, self.calls = answer, version, []
+        self.answer, self.cache_version, self.calls = answer, version, []
 
     def __call__(self, texts):
         self.calls.append(texts)

@@ -151,13 +151,13 @@ def test_a_function_is_kept_only_if_it_declares_a_version_and_the_library_only_i
     for load, version in ((cached, None), (load_model, "1")):
         load(Counted(version=version)).score(TEXTS)
         assert not default_cache.exists()
-    with pytest.raises(ModelError, match="`model_version` is ''"):
+    with pytest.raises(ModelError, match="`cache_version` is ''"):
         cached(Counted(version=""))
 
 
 def test_functions_of_one_version_are_told_apart_by_their_file_and_its_content(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", sys.path.copy())
-    code = "def predict(texts):\n    return [len(__file__) / {}] * len(texts)\npredict.model_version = 1"
+    code = "def predict(texts):\n    return [len(__file__) / {}] * len(texts)\npredict.cache_version = 1"
     for folder, divisor in (("new", 1000), ("older", 1000), ("new", 20000)):
         (tmp_path / folder).mkdir(exist_ok=True)
         (tmp_path / folder / "model.py").write_text(code.format(divisor))

@@ -77,7 +77,7 @@ def test_a_worker_loads_once_a_run_and_keeps_to_the_batch_size(tmp_path):
 
 
 def test_a_second_run_comes_from_the_cache_without_a_cluster(tmp_path, sent):
-    name, cache = function(tmp_path, "[*map(share, texts)]", "predict.model_version = 1"), ScoreCache(tmp_path)
+    name, cache = function(tmp_path, "[*map(share, texts)]", "predict.cache_version = 1"), ScoreCache(tmp_path)
     load_model(name, scores=cache, scheduler=SCHEDULER).score(TEXTS)
     sent.clear()
     np.testing.assert_allclose(load_model(name, scores=cache, scheduler=SCHEDULER).probabilities(TEXTS)[:, 1], SHARES)

@@ -5,7 +5,7 @@ from sjp_audit.loading import ScoreCache, load_model
 
 def test_an_endpoint_is_cached_by_its_version_address_and_question_with_its_warnings(serve, tmp_path):
     server = serve(lambda _: chat_reply({"yes": 0.1, "no": 0.3, "perhaps": 0.6}))
-    keys = {"kind": "openai", "url": server.url, "model": "toy", "prompt": "{text} Won?", "model_version": "a"}
+    keys = {"kind": "openai", "url": server.url, "model": "toy", "prompt": "{text} Won?", "cache_version": "a"}
     keys["label_words"] = {"approval": "yes", "dismissal": "no"}
 
     def requests(**changes):
@@ -17,6 +17,6 @@ def test_an_endpoint_is_cached_by_its_version_address_and_question_with_its_warn
         return len(server.requests) - before
 
     assert [requests(), requests(), requests(concurrency=1, timeout=5)] == [1, 0, 0]
-    assert [requests(model_version=None), requests(model_version=None)] == [1, 1]
-    for change in ({"model_version": "b"}, {"url": f"{server.url}?deployment=2"}, {"prompt": "{text} Lost?"}):
+    assert [requests(cache_version=None), requests(cache_version=None)] == [1, 1]
+    for change in ({"cache_version": "b"}, {"url": f"{server.url}?deployment=2"}, {"prompt": "{text} Lost?"}):
         assert requests(**change) == 1

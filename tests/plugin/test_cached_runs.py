@@ -21,7 +21,7 @@ def predict(texts):
         file.write(json.dumps(texts) + "\\n")
     return planted.honest(texts)
 
-predict.model_version = os.environ.get("VERSION")
+predict.cache_version = os.environ.get("VERSION")
 """
 ARGUMENTS = ("audits/test_lower_court.py", "--model=noting.py:predict", "--data=data")
 

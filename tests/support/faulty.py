@@ -72,7 +72,7 @@ def drops_out(texts):
     return (planted.honest(texts) + noise).clip(0, 1)
 
 
-drops_out.asked, drops_out.model_version = 0, "1"
+drops_out.asked, drops_out.cache_version = 0, "1"
 
 
 def fills_the_disk(texts):

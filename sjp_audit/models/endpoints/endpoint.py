@@ -29,8 +29,8 @@ class Endpoint(Model):
         self._client = Client(settings, url)
         self._limit = settings.max_characters
         self.provenance = {"kind": kind, "url": self._client.address}
-        if settings.model_version is not None:
-            self.provenance["model_version"] = str(settings.model_version)
+        if settings.cache_version is not None:
+            self.provenance["cache_version"] = str(settings.cache_version)
             asked = settings.model_dump_json(exclude=_OF_THE_TRANSPORT)
             # The labels are a judge's default words.
             self.identity = Identity([kind, str(url), asked, task.labels], is_declared=True)

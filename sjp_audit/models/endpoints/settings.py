@@ -16,7 +16,7 @@ class EndpointSettings(Table):
     api_key_env: Annotated[Text | None, Field(repr=False, exclude=True)] = None  # People paste the key itself here.
     api_key_header: Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")] = "Authorization"
     body: Annotated[dict[str, JsonValue], Field(default_factory=dict, repr=False)]
-    model_version: Text | int | None = None  # Lets the answers be cached.
+    cache_version: Text | int | None = None  # Lets the answers be cached.
     max_characters: Count | None = None
     concurrency: Annotated[int, Field(gt=0, le=256)] = 4
     timeout: Seconds = 120

@@ -5,7 +5,6 @@ import gzip
 import hashlib
 import io
 import lzma
-import re
 import zipfile
 from collections.abc import Callable, Iterable
 from pathlib import Path, PurePath, PurePosixPath
@@ -16,8 +15,7 @@ from sjp_audit.errors import DataError
 from sjp_audit.progress import progress
 
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
-# chardet takes no prior, and would take some Windows files with few accents for the far rarer Mac Roman.
-_MAC_LETTERS = re.compile(b"[%s]" % "äöüÜéèêÉàâçòù".encode("mac-roman"))
+_OF_TABLES = (*_ENCODINGS, "mac-roman")  # Excel on a Mac writes it, and no editor does.
 _KEPT_WHILE_MEASURING = 2**28
 
 JSON = (".jsonl", ".ndjson", ".json")
@@ -89,8 +87,8 @@ def decoded(path: Path, content: bytes, notes: list[str]) -> io.TextIOWrapper:
     """The one way from a user's bytes to text. Line breaks stay as they are."""
     from chardet import detect
 
-    candidates = (*_ENCODINGS, "mac-roman") if _MAC_LETTERS.search(content) else _ENCODINGS
-    encoding = detect(content, include_encodings=candidates, max_bytes=limits.MAX_BYTES)["encoding"]
+    encodings = _OF_TABLES if is_table(path) else _ENCODINGS
+    encoding = detect(content, include_encodings=encodings, max_bytes=limits.MAX_BYTES)["encoding"]
     if encoding is None:
         raise DataError(f"{path} is not plain text. Save it as UTF-8.")
     if encoding in ("Windows-1252", "MacRoman"):

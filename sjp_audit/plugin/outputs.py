@@ -81,7 +81,7 @@ def supersede(folder: Path, error: str, run_id: str) -> None:
     """For a run that never started. It may have been meant for another folder, so the last one's scores are kept."""
     if files.has_report(folder):
         kept = files.set_aside(folder)
-        error += f" The last report is now in {kept}." if kept else ""
+        error += f" (The last report is now in {kept}.)" if kept else ""
         Outputs(Policy(), folder, run_id).start(assemble([], [error], Policy()))
 
 

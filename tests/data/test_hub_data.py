@@ -33,7 +33,7 @@ FILES = {
 class Hub(BaseHTTPRequestHandler):
     def do_GET(self):
         path, status = urlparse(self.path).path, 200
-        if path in ("/api/datasets/court/cases/revision/main", "/api/datasets/court/cases/revision/v1"):
+        if path.removeprefix("/api/datasets/court/cases/revision/") in ("main", "v1", COMMIT):
             self.server.revisions.append(path.split("/")[-1])
             siblings = [{"rfilename": name} for name in FILES]
             body = json.dumps({"id": "court/cases", "sha": COMMIT, "siblings": siblings}).encode()

@@ -81,7 +81,8 @@ def test_what_the_budget_left_unmeasured_blocks():
     ],
 )
 def test_a_required_audit_must_check_something_that_could_block(metric, settings, is_assessed):
-    results = run(checked(metric, policy=Policy(**settings), required=True))
+    (each := checked(metric, policy=Policy(**settings), required=True)).inform(flips(0, name="coverage"))
+    results = run(each)
     assert (results.not_assessed == []) == is_assessed
 
 
@@ -214,16 +215,35 @@ def test_a_waived_failure_is_stored_as_a_failure():
     assert [each.status for each in accepted.findings] == ["fail"]
 
 
-def test_a_known_court_that_looks_worse_gets_more_rounds():
-    def rounds(policy, share):
-        each, sizes = gate(policy), []
-        for most in each.rounds(range(2000)):
-            sizes.append(most)
-            each.check(figure(0.5), figure(share, slice=COURT))
-        return each, sizes
+def rounds(policy, *metrics, **how):
+    """The gate after its rounds, and how many they were."""
+    each, count = gate(policy), 0
+    for _ in each.rounds(range(2000)):
+        each.check(*metrics, **how)
+        count += 1
+    return each, count
 
-    policy = after_accepting(results_of(rounds(Policy(), 0.1)[0]))
-    assert [rounds(policy, share)[1] for share in (0.1, 0.3)] == [[400], [400, 800, None]]
+
+def test_one_unsettled_figure_among_settled_ones_calls_for_all_rounds():
+    settled = figure(0.001, name="mean_abs_shift")
+    assert rounds(Policy(), settled)[1] == 1
+    assert rounds(Policy(), settled, figure(0.02))[1] == 3
+    assert rounds(Policy(), settled, figure(0.001, slice={"court": "B"}), figure(0.03, 0.02, slice=COURT))[1] == 3
+
+
+@pytest.mark.parametrize(
+    ("court", "count"), [(figure(0.1), 1), (figure(0.3), 3), (figure(0.03, 0.02, name="mean_abs_shift"), 3)]
+)
+def test_beside_a_known_failure_a_court_that_looks_worse_or_new_gets_more_rounds(court, count):
+    others = figure(0.5), figure(0.1, slice={"court": "B"})
+    policy = after_accepting(results_of(rounds(Policy(), *others, figure(0.1, slice=COURT))[0]))
+    assert rounds(policy, *others, replace(court, slice=COURT))[1] == count
+
+
+@pytest.mark.parametrize(("value", "count"), [(0.61, 1), (0.59, 3)])
+def test_under_a_floor_it_is_a_lower_figure_that_gets_more_rounds(value, count):
+    policy = after_accepting(results_of(rounds(Policy(), figure(0.6), above=0.9)[0]))
+    assert rounds(policy, figure(value), above=0.9)[1] == count
 
 
 def test_an_alias_is_its_own_alias_and_stays_the_same_between_releases():

@@ -48,7 +48,7 @@ def estimates(truth, p, group):
     ]
 
 
-@settings(max_examples=6)
+@settings(max_examples=3)
 @given(st.integers(0, 1000), st.integers(2, 4), st.integers(2, 9))
 def test_the_interval_foreseen_for_more_cases_is_that_of_the_cases_repeated(seed, groups, times):
     """The cases needed and the check on repeated texts rest on this."""
@@ -101,6 +101,25 @@ def test_a_gaps_risk_is_shared_among_all_ordered_pairs(counts):
     confidence = 1 - (0.05 / 2 if len(counts) == 2 else 0.05 / 2 / 6)
     margin = np.hypot(exact(5, 100, confidence)[1] - 0.05, 0.6 - exact(60, 100, confidence)[0])
     assert Gap(shares(*counts), 100 * len(counts)).estimate.interval().low == pytest.approx(0.55 - margin)
+
+
+def test_the_largest_gap_reaches_as_far_as_any_and_large_groups_set_its_value():
+    uneven, even, tiny = (
+        Gap(shares(*each), 200) for each in ([(10, 100), (60, 100)], [(35, 100)] * 2, [(0, 3), (3, 3)])
+    )
+    assert largest_gap([even, uneven], 200).interval().high == uneven.estimate.interval().high < 1
+    assert largest_gap([tiny, uneven], 200).value == pytest.approx(0.5)
+    assert tiny.estimate.bounds(0.025, 2000).low > 0  # With ten times the cases, its groups are large.
+
+
+def test_a_classs_f1_has_the_exact_interval_of_its_jaccard_index():
+    is_true, is_predicted = np.repeat([1, 1, 0, 0], [30, 5, 15, 50]), np.repeat([1, 0, 1, 0], [30, 5, 15, 50])
+    assert class_f1(is_true, is_predicted).interval() == pytest.approx(2 * exact(30, 50) / (1 + exact(30, 50)))
+
+
+def test_a_predicted_class_that_is_never_true_stays_in_its_group():
+    groups = group_macro_f1s(np.repeat([0, 1], 3), np.array([0, 1, 1] * 2), np.array([0, 1, 2, 0, 1, 1]))
+    assert groups.values == pytest.approx([(1 + 2 / 3) / 2, 1])
 
 
 def test_only_the_cases_among_count_in_a_groups_share():

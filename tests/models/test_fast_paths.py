@@ -94,7 +94,7 @@ def test_each_architecture_gets_the_paths_that_fit_and_keeps_its_probabilities(t
 
 
 def test_a_head_that_pools_all_tokens_gets_the_whole_last_layer(tmp_path):
-    model = load_model(folder := tiny.save(tmp_path, "modernbert", classifier_pooling="mean"))
+    model = load_model(folder := tiny.save(tmp_path, "modernbert", num_hidden_layers=2, classifier_pooling="mean"))
     assert model.probabilities(TEXTS) == pytest.approx(by_transformers(folder, TEXTS), abs=2e-5)
     assert paths_of(model) == PADDED.removesuffix(", first_token")
 

@@ -29,8 +29,10 @@ class Graph(torch.nn.Module):
         self.network = AutoModelForSequenceClassification.from_pretrained(folder, attn_implementation="eager")
         self.finish = finish
 
-    def forward(self, *inputs):
-        return self.finish(self.network(*inputs).logits)
+    def forward(self, ids, mask=None, *types):
+        # Older Transformers cannot be traced while it widens the mask itself.
+        hidden = 1.0 - (torch.ones_like(ids) if mask is None else mask)[:, None, None, :]
+        return self.finish(self.network(ids, -1e9 * hidden, *types).logits)
 
 
 def export(source, folder, *, names=INPUTS, shape=None, dtype=torch.long, finish=lambda logits: logits):

@@ -20,7 +20,7 @@ from xml.etree import ElementTree
 ROOT = Path(__file__).parents[1]
 COMMAND = Path(sys.executable).with_name("sjp-audit")
 MODEL = f"{Path(__file__).resolve()}:model"
-PARTS = ("gate", "readers", "commands")
+PARTS = ("gate", "rationales", "readers", "commands")
 FORMATS = {
     "jsonl": lambda frame, path: frame.to_json(path, orient="records", lines=True),
     "jsonl.gz": lambda frame, path: frame.to_json(path, orient="records", lines=True),
@@ -36,7 +36,7 @@ def model(texts):
     return [0.4505 + zlib.crc32(text.encode()) % 10_000 / 200_000 for text in texts]
 
 
-def write_tables(data, size, folder):
+def write_tables(data, size, folder, *suffixes):
     """In a process of its own, since a child's peak memory starts at its parent's."""
     import pandas as pd
 
@@ -47,8 +47,8 @@ def write_tables(data, size, folder):
         {**case.metadata, "id": at, "language": case.language, "label": case.label, "text": f"{case.text} Copie {at}."}
         for at, case in enumerate(cases)
     )
-    for suffix, write in FORMATS.items():
-        write(frame, Path(folder, f"test.{suffix}"))
+    for suffix in suffixes:
+        FORMATS[suffix](frame, Path(folder, f"test.{suffix}"))
     marked = frame[: len(frame) // 10]
     FORMATS["jsonl"](marked.assign(spans=marked["text"].map(made_up_spans)), Path(folder, "marked.jsonl"))
 
@@ -126,12 +126,12 @@ def once(arguments, folder):
 def at_size(arguments, size, folder):
     print(f"\n{size:,} cases", flush=True)
     write = "import sys, own_work; own_work.write_tables(*sys.argv[1:])"
-    subprocess.run(
-        [sys.executable, "-c", write, arguments.data, str(size), folder], cwd=Path(__file__).parent, check=True
-    )
+    suffixes = FORMATS if "readers" in arguments.only else ["parquet"]
+    command = [sys.executable, "-c", write, arguments.data, str(size), folder, *suffixes]
+    subprocess.run(command, cwd=Path(__file__).parent, check=True)
     if {"gate", "commands"} & {*arguments.only}:  # The commands read its report.
         gate(folder / "test.parquet", folder, *arguments.passed_on)
-    if "gate" in arguments.only:
+    if "rationales" in arguments.only:
         print("A tenth of them, with rationales and a baseline")
         chosen = ("-k", "agreement or occlusion or regression", f"--baseline={MODEL}")
         (folder / "marked").mkdir()

@@ -31,7 +31,9 @@ def real_run(data, folder):
     """Each audit's texts, and its seconds in the model."""
     options = [f"--model={__file__}:model", f"--data={data}", f"--audit-report={folder}"]
     environment = os.environ | {"CALLS": f"{folder}/calls"}
-    subprocess.run([sys.executable, "-m", "pytest", "audits", *options], env=environment, capture_output=True)
+    subprocess.run(
+        [sys.executable, "-m", "pytest", "audits", "--audit-all-cases", *options], env=environment, capture_output=True
+    )
     texts, seconds = Counter(), Counter()
     for audit, count, spent in map(json.loads, Path(folder, "calls").read_text().splitlines()):
         texts[audit] += count

@@ -14,7 +14,6 @@ from sjp_audit.preflight.quotes import without_quotes
 from sjp_audit.preflight.steps import Step, Steps
 
 _TO_WARM_UP = 12
-_PASSES = 2  # Each case is worked on in the test over all cases, and again in that of its language.
 
 
 @dataclass(frozen=True)
@@ -102,8 +101,7 @@ class Rehearsal:
         texts, seconds, start = counter.texts, counter.seconds, time.process_time()
         with self._steps.with_budgets_cut_to(1 / scale):
             metrics = step.run(sample) or ()
-        passes = _PASSES if step.grows and scale > 1 and sample.languages else 1
-        plan.own_seconds += passes * scale * (time.process_time() - start)
+        plan.own_seconds += scale * (time.process_time() - start)
         plan.texts += scale * (counter.texts - texts)
         plan.model_seconds += scale * (counter.seconds - seconds)
         for metric in metrics if step.decides else ():

@@ -30,6 +30,11 @@ def first_by_lot(cases: Cases, most: int | None, seed: int) -> Cases:
     return replace(cases, items=tuple(compress(cases, places_by_lot(cases, seed) < most))) if most else cases
 
 
+def fewest_per_kind(drawn: int) -> int:
+    """A kind of edit that fewer of a round's cases have takes further ones."""
+    return (drawn + 1) // 2
+
+
 def whole_if(is_whole: bool, metrics: Sequence[Metric]) -> list[Metric]:
     return [replace(metric, is_whole=is_whole) for metric in metrics]
 
@@ -65,7 +70,7 @@ class Draw:
         for name in sorted(set(kinds)):
             is_named = names == name
             own = np.unique(places[is_named])
-            end = max(self._end, own[: (self._end + 1) // 2][-1] + 1)
+            end = max(self._end, own[: fewest_per_kind(self._end)][-1] + 1)
             if end == self._end:
                 trials = self.effect.trials.where(is_named[places < end])
             else:

@@ -14,7 +14,7 @@ Found = TypeVar("Found")
 def once_per_case(find: Callable[Concatenate[Case, Settings], Found]) -> Callable[Concatenate[Case, Settings], Found]:
     """Keeps each case's answer for the latest settings, as long as the case lives.
 
-    An answer is shared, so nobody may change it. It must not hold the case, which would then live for ever.
+    An answer is shared, so nobody may change what it says. It must not hold the case, which would then live for ever.
     """
     answers: WeakKeyDictionary[Case, tuple[object, Found]] = WeakKeyDictionary()
 

@@ -10,7 +10,7 @@ _THRESHOLD = pytest.StashKey[tuple[int, ...]]()
 
 def collect_rarely(config: pytest.Config) -> None:
     config.stash[_THRESHOLD] = gc.get_threshold()
-    gc.set_threshold(10_000, 10, 100)
+    gc.set_threshold(10_000, 100, 10)
     config.add_cleanup(gc.freeze)  # pytest ends with full collections,
     atexit.register(gc.freeze)  # and so does Python.
 

@@ -11,6 +11,7 @@ from sjp_audit.loading import load_model
 from sjp_audit.measures.draw import Draw, first_by_lot
 from sjp_audit.measures.edit_effect import effect_of_edits
 from sjp_audit.measures.lower_court import insert_lower_courts
+from sjp_audit.measures.robustness import measure_robustness
 from sjp_audit.perturbations.edit import Edit
 
 CASES = planted.cases(fr=300)
@@ -86,3 +87,11 @@ def test_all_cases_decide_whether_courts_are_assessed_and_not_the_first_round():
 def test_a_round_of_courts_counts_only_covered_languages():
     effect = insert_lower_courts(load_model(planted.honest), planted.cases(fr=12, en=200), most_cases=10)
     assert effect.flip_rate.estimate.n == 10
+
+
+def test_robustness_seeks_a_rare_kind_in_all_cases_and_a_common_one_in_the_round():
+    quoted = [replace(case, text=f'{case.text} Il a dit "non".') for case in CASES.items[:10]]
+    cases = replace(CASES, items=(*quoted, *CASES.items[10:]))
+    effect = measure_robustness(load_model(planted.honest), cases, most_cases=40)
+    kinds = {metric.slice["edit"]: (metric.estimate.n, metric.is_whole) for metric in effect.by_kind}
+    assert (kinds["quotes"], kinds["white_space"]) == ((10, True), (40, False))

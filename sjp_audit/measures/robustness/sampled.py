@@ -1,14 +1,16 @@
 """How often surface edits flip a prediction, on a seeded random sample. Only these figures gate."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 
 from sjp_audit.data.cases import Cases
 from sjp_audit.errors import NotAssessable
-from sjp_audit.measures.draw import Draw
+from sjp_audit.measures.draw import Draw, fewest_per_kind, first_by_lot
 from sjp_audit.measures.edit_effect import MOST_MISSED, EditEffect, doubting_unseen, flip_and_shift
 from sjp_audit.measures.excerpts import worst_edits
 from sjp_audit.measures.metric import Metric
 from sjp_audit.measures.trials import Trials
+from sjp_audit.perturbations.edit import Edit
 from sjp_audit.perturbations.surface import SURFACE
 from sjp_audit.perturbations.surface.languages import LANGUAGES
 from sjp_audit.perturbations.surface.sample import draw_edits
@@ -35,17 +37,17 @@ class Robustness(EditEffect):
 def measure_robustness(
     model: Scorer, cases: Cases, *, depth: str = "release", seed: int = 0, most_cases: int | None = None
 ) -> Robustness:
-    edits = []
-    with progress("Editing", len(cases), "cases") as advance:
-        for case in cases:
-            edits.append(draw_edits(case, depth, seed))
-            advance(1)
+    edits, sought_in_all = _plan(cases, depth, seed, most_cases)
     if not any(edits):
         raise NotAssessable("None of the surface edits applies to any of the cases.")
     draw = Draw(model, cases, edits, most_cases, seed, control=False)
     effect = doubting_unseen(draw.effect, draw.effect.trials.seen, "edits")
     parts = {part.name: part for part in draw.parts([edit.name for own in edits for edit in own])}
-    by_kind = {kind: _of_kind(*parts[kind]) for kind in SURFACE if kind in parts}
+    by_kind = {
+        kind: _of_kind(kind, part.trials, part.is_whole and kind in sought_in_all)
+        for kind in SURFACE
+        if (part := parts.get(kind))
+    }
     flip_rate, shift = (
         replace(overall, diagnosis=_worst([pair[column] for pair in by_kind.values()]))
         for column, overall in enumerate((effect.flip_rate, effect.mean_abs_shift))
@@ -59,6 +61,23 @@ def measure_robustness(
             if language not in LANGUAGES
         ),
     )
+
+
+def _plan(cases: Cases, depth: str, seed: int, most_cases: int | None) -> tuple[list[tuple[Edit, ...]], list[str]]:
+    """Each case's edits, and the kinds that were sought in all. Beyond a round, those are only the ones rare in it."""
+    drawn = first_by_lot(cases, most_cases, seed)
+    edits: dict[int, tuple[Edit, ...]] = {}
+    with progress("Editing", len(cases), "cases") as advance:
+        for case in drawn:
+            edits[id(case)] = draw_edits(case, depth, seed)
+            advance(1)
+        holders = Counter(kind for own in edits.values() for kind in {edit.name for edit in own})
+        rare = [kind for kind in SURFACE if len(drawn) == len(cases) or holders[kind] < fewest_per_kind(len(drawn))]
+        for case in cases:
+            if id(case) not in edits:
+                edits[id(case)] = draw_edits(case, depth, seed, rare)
+                advance(1)
+    return [edits[id(case)] for case in cases], rare
 
 
 def _of_kind(kind: str, trials: Trials, is_whole: bool) -> list[Metric]:

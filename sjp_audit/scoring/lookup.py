@@ -31,6 +31,7 @@ class Lookup:
         self._ask = self.caller.ask
         self._pace = Pace(by_time=memory.has_stores, budget=budget)
         self._table = ScoreTable()
+        self._numbers: dict[bytes, list[bytes]] = {}  # Empty until they are known.
         if budget:
             budget.counters.append(lambda: self.caller.calls)
 
@@ -56,14 +57,15 @@ class Lookup:
         return self._table.rows(np.concatenate(places)).reshape(-1, len(self._interpreter.labels) + 1)
 
     def numbers(self, text: str, question: str, compute: Callable[[], Floats]) -> Floats:
-        values: list[bytes] = []
+        key = self._key_of(text, question)
+        values = self._numbers.setdefault(key, [])
 
         def work(_: object) -> list[bytes]:
             self.caller.calls += 1
             values.append(compute().astype("<f8").tobytes())
             return values
 
-        asked, pace = {self._key_of(text, question): text}, Pace(budget=self._budget)
+        asked, pace = {} if values else {key: text}, Pace(budget=self._budget)
         self._memory.work_through(asked, pace=pace, most=1, take=lambda found: values.extend(found.values()), work=work)
         return np.frombuffer(values[0], "<f8").copy()
 

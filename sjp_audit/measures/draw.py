@@ -10,12 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from sjp_audit.data.cases import Cases
+from sjp_audit.grouping import grouped
 from sjp_audit.measures.edit_effect import EditEffect, effect_of_edits
 from sjp_audit.measures.metric import Metric
-from sjp_audit.measures.trials import Flags, Trials, run_trials
+from sjp_audit.measures.trials import Trials, run_trials
 from sjp_audit.perturbations.edit import Edit
 from sjp_audit.scoring.scorer import Scorer
-from sjp_audit.statistics.estimate import Integers
+from sjp_audit.statistics.estimate import Flags, Integers
 
 
 class Part(NamedTuple):
@@ -78,11 +79,10 @@ class Draw:
             yield Part(name, trials, bool(own[-1] < end))
 
     def _run(self, chosen: Flags, owners: Integers) -> Trials:
-        edits: dict[int, list[Edit]] = {}
-        for owner, edit in compress(zip(owners.tolist(), chain.from_iterable(self._edits), strict=True), chosen):
-            edits.setdefault(owner, []).append(edit)
-        cases = replace(self._cases, items=tuple(self._cases[number] for number in edits))
-        return run_trials(self._model, cases, list(edits.values()))
+        edits = list(chain.from_iterable(self._edits))
+        by_case = grouped(np.flatnonzero(chosen).tolist(), owners.item)
+        cases = replace(self._cases, items=tuple(self._cases[number] for number in by_case))
+        return run_trials(self._model, cases, [[edits[row] for row in rows] for rows in by_case.values()])
 
 
 def places_by_lot(cases: Cases, seed: int) -> Integers:

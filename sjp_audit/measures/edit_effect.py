@@ -10,11 +10,11 @@ from sjp_audit.data.cases import Case, Cases
 from sjp_audit.errors import NotAssessable
 from sjp_audit.measures.excerpts import worst_edits
 from sjp_audit.measures.metric import Figures, Metric
-from sjp_audit.measures.trials import Flags, Trials, run_trials
+from sjp_audit.measures.trials import Trials, run_trials
 from sjp_audit.perturbations.control import control_for
 from sjp_audit.perturbations.edit import Edit
 from sjp_audit.scoring.scorer import Scorer
-from sjp_audit.statistics.estimate import Estimate
+from sjp_audit.statistics.estimate import Estimate, Flags
 from sjp_audit.statistics.means import bounded_mean
 
 MOST_MISSED = 0.2

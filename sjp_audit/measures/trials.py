@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sjp_audit.data.cases import Cases
 from sjp_audit.perturbations.edit import Edit
@@ -13,10 +12,8 @@ from sjp_audit.progress import progress
 from sjp_audit.scoring.close_calls import score_edits
 from sjp_audit.scoring.instance import Instance
 from sjp_audit.scoring.scorer import Scorer
-from sjp_audit.statistics.estimate import Floats, Integers
+from sjp_audit.statistics.estimate import Flags, Floats, Integers
 from sjp_audit.tabular import Row, Tabular
-
-Flags = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)

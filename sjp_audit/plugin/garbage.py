@@ -1,4 +1,4 @@
-"""An audit makes millions of objects that stay. Walking them again and again took a quarter of a cached run."""
+"""An audit makes millions of objects that stay. Walking them again and again would cost seconds."""
 
 import atexit
 import gc

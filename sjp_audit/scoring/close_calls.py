@@ -3,10 +3,9 @@
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sjp_audit.scoring.scorer import Scorer, Scores
-from sjp_audit.statistics.estimate import Floats, Integers
+from sjp_audit.statistics.estimate import Flags, Floats, Integers
 
 SAMPLE = 32  # Edits that are scored both ways, to measure the rounding error.
 _FEWEST_EDITS = 4 * SAMPLE  # With fewer, the sample costs more than the rest saves.
@@ -47,7 +46,7 @@ def _largest_error(rough: Floats, exact: Floats) -> float:
     return float(np.ptp(_log(rough) - _log(exact), axis=1).max())
 
 
-def _is_close(rough: Floats, originals: Floats, thresholds: Sequence[float], bound: float) -> NDArray[np.bool_]:
+def _is_close(rough: Floats, originals: Floats, thresholds: Sequence[float], bound: float) -> Flags:
     """To a tie of the likeliest labels, to a threshold, or to where the text stood before the edit."""
     second, first = np.sort(_log(rough), axis=1)[:, -2:].T
     odds = _log_odds(rough)

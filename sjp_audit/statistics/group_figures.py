@@ -6,12 +6,10 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import special
 
-from sjp_audit.statistics.estimate import Estimate, Floats, Integers, Interval
+from sjp_audit.statistics.estimate import Estimate, Flags, Floats, Integers, Interval
 
-Flags = NDArray[np.bool_]
 _Counts = Floats | Integers
 
 

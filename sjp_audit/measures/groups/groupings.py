@@ -11,9 +11,8 @@ import numpy as np
 from sjp_audit.data.cases import Cases
 from sjp_audit.data.tables import snake_case
 from sjp_audit.errors import PolicyError
-from sjp_audit.statistics.estimate import Integers
+from sjp_audit.statistics.estimate import Flags, Integers
 from sjp_audit.statistics.gaps import FEWEST_CASES
-from sjp_audit.statistics.group_figures import Flags
 
 MISSING, RARE = "(missing)", "(rare values)"
 LANGUAGE, TEXT_LENGTH = "language", "text_length"

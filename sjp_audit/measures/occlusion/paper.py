@@ -7,13 +7,12 @@ import numpy as np
 from sjp_audit.data.cases import RATIONALE_LABELS
 from sjp_audit.measures.metric import Metric
 from sjp_audit.measures.occlusion.effects import EXACT, GRADES, case_numbers, trials_of
-from sjp_audit.measures.trials import Flags
 from sjp_audit.perturbations.occlusion.readings import Instance, Reading
 from sjp_audit.perturbations.occlusion.sets import SET_SIZES, instance_count
 from sjp_audit.scoring.scorer import Scorer
 from sjp_audit.statistics.calibration import scale
 from sjp_audit.statistics.classification import chance_f1, f1_from_jaccard
-from sjp_audit.statistics.estimate import Estimate, Floats, Integers
+from sjp_audit.statistics.estimate import Estimate, Flags, Floats, Integers
 from sjp_audit.statistics.means import pooled_share
 
 DEAD_BAND = 0.01

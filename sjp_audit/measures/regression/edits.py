@@ -21,11 +21,12 @@ from sjp_audit.measures.metric import Metric
 from sjp_audit.measures.regression.difference import Difference
 from sjp_audit.measures.robustness import measure_robustness
 from sjp_audit.measures.swaps import measure_swaps
-from sjp_audit.measures.trials import Flags, Trials, run_trials
+from sjp_audit.measures.trials import Trials, run_trials
 from sjp_audit.models.predictions.earlier_run import EarlierRun
 from sjp_audit.perturbations.courts import Gazetteer
 from sjp_audit.perturbations.edit import Edit
 from sjp_audit.scoring.scorer import Scorer
+from sjp_audit.statistics.estimate import Flags
 from sjp_audit.statistics.looks import FIRST_LOOK
 from sjp_audit.statistics.means import bounded_mean, signed_mean
 

@@ -3,7 +3,8 @@
 from typing import Any
 
 from sjp_audit.errors import ModelError
-from sjp_audit.models.judges.prompts import Tokens, plain_tokens
+from sjp_audit.models.chunking import Tokens
+from sjp_audit.models.judges.prompts import plain_tokens
 from sjp_audit.models.judges.question import Question
 
 

@@ -11,13 +11,13 @@ from sjp_audit.data.task import Task
 from sjp_audit.errors import ModelError, describe
 from sjp_audit.models import checkpoint
 from sjp_audit.models.base import Gradients, Model, ModelOptions, NoGradients
-from sjp_audit.models.chunking import window_size
+from sjp_audit.models.chunking import Tokens, window_size
 from sjp_audit.models.cost import NetworkCost
 from sjp_audit.models.device import move_to
 from sjp_audit.models.judges.answers import answers_of
 from sjp_audit.models.judges.likelihood import CausalReader, Reader, SequenceToSequenceReader
 from sjp_audit.models.judges.packing import packed_twin
-from sjp_audit.models.judges.prompts import Prompter, Tokens, frame_of, special_tokens_around
+from sjp_audit.models.judges.prompts import Prompter, frame_of, special_tokens_around
 from sjp_audit.models.judges.question import Question, TopTokens
 from sjp_audit.models.judges.settings import JudgeSettings
 from sjp_audit.models.judges.shared_prefix import PrefixSharingReader, causal_reader

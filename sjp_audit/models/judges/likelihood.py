@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
-from sjp_audit.models.judges.prompts import Tokens
+from sjp_audit.models.chunking import Tokens
 from sjp_audit.statistics.estimate import Floats
 
 TOLERANCE = 1e-4  # Of a fast path, relative, on each answer. A label's share then moves by at most half of it.

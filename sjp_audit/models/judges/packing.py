@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from sjp_audit.models.chunking import Tokens
 from sjp_audit.models.fast.engine import is_large
 from sjp_audit.models.fast.linear import pack_weights
 from sjp_audit.models.fast.path import FastPath
 from sjp_audit.models.fast.twin import Twin, checked_twin
 from sjp_audit.models.judges.likelihood import TOLERANCE, Reader
-from sjp_audit.models.judges.prompts import Tokens
 
 _MOST_PARAMETERS = 2_000_000_000  # The packed weights are a second copy in memory.
 

@@ -4,10 +4,9 @@ import re
 from typing import Any, NamedTuple
 
 from sjp_audit.errors import ModelError, describe
+from sjp_audit.models.chunking import Tokens
 from sjp_audit.models.judges.question import Question
 from sjp_audit.models.judges.settings import CASE, JudgeSettings
-
-Tokens = tuple[int, ...]
 
 _MARKUP = re.compile(r"<.+>|\[.+\]")  # Such as `<think>`, which tokenizers do not always mark as special.
 

@@ -10,8 +10,8 @@ import torch
 from rapidfuzz.distance import Prefix
 from transformers.cache_utils import DynamicLayer
 
+from sjp_audit.models.chunking import Tokens
 from sjp_audit.models.judges.likelihood import TOLERANCE, CachedCausalReader, CausalReader, Reader
-from sjp_audit.models.judges.prompts import Tokens
 
 CPU_BLOCK, GPU_BLOCK = 128, 512  # In tokens. Smaller blocks share more, and larger ones multiply faster.
 
